@@ -1,0 +1,23 @@
+//! Holdfast over HTTP beside the bare-SQL yardstick, on one durable PostgreSQL, in one run.
+//!
+//! `cargo bench` runs every job, and `cargo bench -- desk` those named. `BENCH_SECONDS` sets a round's length.
+
+mod desk;
+#[allow(dead_code, reason = "shared with the tests")]
+#[path = "../../tests/it/support/instance.rs"]
+mod instance;
+mod load;
+mod rig;
+#[allow(dead_code, reason = "shared with the tests")]
+#[path = "../../tests/it/support/sql.rs"]
+mod sql;
+
+#[tokio::main(flavor = "current_thread")]
+async fn main() {
+    let named: Vec<String> = std::env::args().skip(1).filter(|arg| !arg.starts_with('-')).collect();
+    let wanted = |job: &str| named.is_empty() || named.iter().any(|name| name == job);
+    let rig = rig::Rig::start().await;
+    if wanted("desk") {
+        desk::run(&rig).await;
+    }
+}

@@ -1,0 +1,54 @@
+create schema stock;
+
+create table stock.hotel (
+  id bigint generated always as identity primary key,
+  name text not null,
+  city text not null,
+  settle_type text not null check (settle_type in ('cash', 'sign', 'company')),
+  pms text,
+  unique (city, name)
+);
+
+create table stock.room_type (
+  id bigint generated always as identity primary key,
+  hotel_id bigint not null references stock.hotel,
+  name text not null,
+  room_category text not null,
+  pms_code text,
+  unique (hotel_id, name),
+  unique (id, hotel_id)
+);
+
+-- The spare room in each page keeps updates of `held` out of the index.
+create table stock.calendar (
+  room_type_id bigint references stock.room_type,
+  night date,
+  total integer not null default 0,
+  held integer not null default 0,
+  proto_price numeric(12, 2),
+  settlement_price numeric(12, 2),
+  list_price numeric(12, 2),
+  stop_sell boolean not null default false,
+  release_days integer not null default 0,
+  primary key (room_type_id, night),
+  constraint held_within_total check (held between 0 and total)
+) with (fillfactor = 70);
+
+-- The ledger. `calendar.held` is the sum of a night's open entries.
+create table stock.hold (
+  id bigint generated always as identity primary key,
+  holder_id bigint not null,
+  room_type_id bigint not null,
+  night date not null,
+  rooms integer not null check (rooms > 0),
+  taken_at timestamptz not null,
+  released_at timestamptz,
+  holder_kind text not null,
+  foreign key (room_type_id, night) references stock.calendar
+);
+create unique index one_open_hold_per_night on stock.hold (holder_id, holder_kind, night) where released_at is null;
+create index on stock.hold (room_type_id, night);
+
+create type stock.room_night as (room_type_id bigint, night date);
+
+create type stock.demand as (holder_id bigint, room_type_id bigint, night date, rooms integer);

@@ -1,0 +1,87 @@
+create schema house;
+
+create table house.tour_order (
+  id bigint generated always as identity primary key,
+  order_no text not null unique,
+  status text not null default 'ACTIVE',
+  departure_code text,
+  guest_count integer,
+  remark text,
+  created_by bigint not null references core.app_user,
+  created_at timestamptz not null
+);
+
+create table house.guest (
+  id bigint generated always as identity primary key,
+  order_id bigint not null references house.tour_order,
+  name text not null,
+  phone text
+);
+create index on house.guest (order_id);
+
+create table house.requirement (
+  id bigint generated always as identity primary key,
+  order_id bigint not null references house.tour_order,
+  status text not null default 'PENDING',
+  start_date date not null,
+  night_count integer not null check (night_count > 0),
+  claimer_id bigint references core.app_user,
+  -- Transfers by coordinators only.
+  transfer_count integer not null default 0,
+  constraint processing_has_owner check (status <> 'PROCESSING' or claimer_id is not null)
+);
+create index on house.requirement (order_id);
+create unique index one_current_requirement on house.requirement (order_id) where status <> 'VOIDED';
+create index on house.requirement (status, start_date, id);
+create index on house.requirement (claimer_id, start_date, id);
+create index on house.requirement (start_date, id);
+
+create table house.night (
+  requirement_id bigint references house.requirement,
+  day_number integer check (day_number > 0),
+  city text not null,
+  room_count integer not null check (room_count >= 0),
+  primary key (requirement_id, day_number)
+);
+
+create table house.assignment (
+  id bigint generated always as identity (sequence name house.assignment_id_seq) primary key,
+  requirement_id bigint not null references house.requirement,
+  hotel_id bigint not null,
+  room_type_id bigint not null,
+  created_at timestamptz not null,
+  deleted_at timestamptz,
+  day_number integer,
+  stay_date date not null,
+  room_count integer not null check (room_count > 0),
+  deduct_inventory boolean not null,
+  status text not null default 'INQUIRING',
+  room_category text not null,
+  proto_price numeric(12, 2),
+  settlement_price numeric(12, 2),
+  settle_type text not null,
+  remark text,
+  replace_reason text,
+  foreign key (room_type_id, hotel_id) references stock.room_type (id, hotel_id)
+);
+create unique index one_live_row_per_placement on house.assignment (requirement_id, day_number, room_type_id)
+  where deleted_at is null;
+
+-- One item of a request, checked. `assignment_id` names the live row that it rewrites, if any.
+create type house.item as (
+  assignment_id bigint,
+  day_number integer,
+  hotel_id bigint,
+  room_type_id bigint,
+  room_category text,
+  room_count integer,
+  deduct_inventory boolean,
+  proto_price numeric,
+  settlement_price numeric,
+  settle_type text,
+  remark text,
+  replace_reason text,
+  sync_proto_price boolean,
+  sync_settlement_price boolean,
+  sync_settle_type boolean
+);

@@ -1,0 +1,43 @@
+-- How every operation starts: a read with core.authorize, a command with core.begin_command.
+
+create or replace function core.system_actor() returns bigint
+language sql immutable as $$
+  select 0::bigint
+$$;
+
+create or replace function core.all_roles() returns text[]
+language sql stable as $$
+  select array_agg(name order by name) from core.role
+$$;
+
+-- Returns the actor's role, if it may run the operation.
+create or replace function core.authorize(p_actor_id bigint, p_operation text) returns text
+language plpgsql stable as $$
+declare
+  v_role text;
+  v_allowed boolean;
+begin
+  select u.role, u.role = any (o.roles) into v_role, v_allowed
+  from core.app_user u, core.operation o
+  where u.id = p_actor_id and u.disabled_at is null and o.name = p_operation;
+
+  if not found then
+    perform core.fail('NOT_SIGNED_IN');
+  elsif not v_allowed then
+    perform core.fail(coalesce(o.refusal_by_role ->> v_role, o.refusal_by_role ->> '*', 'FORBIDDEN'))
+    from core.operation o where o.name = p_operation;
+  end if;
+  return v_role;
+end $$;
+
+-- Authorizes, names the actor for the state machines' log, and starts the command's one deadline for lock waits.
+create or replace function core.begin_command(p_actor_id bigint, p_operation text) returns text
+language plpgsql volatile as $$
+declare
+  v_role constant text := core.authorize(p_actor_id, p_operation);
+begin
+  perform set_config('holdfast.actor_id', p_actor_id::text, true),
+    set_config('holdfast.began_at', date_part('epoch', clock_timestamp())::text, true),
+    core.limit_wait();
+  return v_role;
+end $$;

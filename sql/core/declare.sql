@@ -1,0 +1,63 @@
+-- What the other files use to declare an operation or to protect a table.
+
+-- Each installation declares these rows afresh.
+delete from core.error;
+delete from core.operation;
+delete from core.transition;
+
+-- Makes a function an operation: callable over REST, by `p_roles` and by a super admin.
+-- `p_refusal_by_role` names the error for other roles ("*" for the rest), where it is not a plain 403.
+--
+-- A volatile operation is a command, and runs with these settings, which PostgreSQL restores when it returns:
+--   search_path      carries the mark that core.guard looks for; a schema that does not exist is skipped
+--   lock_timeout     so that core.limit_wait never changes the caller's own value
+--   the other three  commands reach rows by key, so plan once, and never from the statistics of an empty table
+create or replace procedure core.expose(p_name text, p_roles text[], p_summary text, p_refusal_by_role jsonb = '{}')
+language plpgsql as $$
+declare
+  v_function regprocedure;
+  v_writes boolean;
+begin
+  -- The newest definition: one with an older signature is not dropped until the installation ends.
+  select p.oid, p.provolatile = 'v' into strict v_function, v_writes
+  from pg_proc p
+  where p.pronamespace = split_part(p_name, '.', 1)::regnamespace and p.proname = split_part(p_name, '.', 2)
+    and p.xmin = pg_current_xact_id()::xid;
+
+  insert into core.operation (name, roles, refusal_by_role, writes, summary)
+  values (p_name, array['SUPER_ADMIN'] || array_remove(p_roles, 'SUPER_ADMIN'), p_refusal_by_role, v_writes, p_summary);
+
+  execute format('comment on function %s is %L', v_function, p_summary);
+  execute format('alter function %s set jit = off', v_function);
+  if v_writes then
+    execute format(
+      'alter function %s set search_path = holdfast_command, public set lock_timeout = %L
+       set plan_cache_mode = force_generic_plan set enable_seqscan = off', v_function, '3s');
+  end if;
+end $$;
+
+create or replace function core.refuse_raw_write() returns trigger
+language plpgsql volatile as $$
+begin
+  raise exception '% on %.% is refused: it would bypass the locks, the rules and the audit trail',
+    tg_op, tg_table_schema, tg_table_name
+    using errcode = 'insufficient_privilege', hint = tg_argv[0];
+end $$;
+
+-- Refuses writes to a table from anywhere but a command. This stops mistakes; it is no defence against the owner.
+create or replace procedure core.guard(p_table regclass, p_hint text)
+language plpgsql as $$
+begin
+  execute format(
+    'create or replace trigger guard before insert or update or delete or truncate on %s
+     for each statement when (not starts_with(current_setting(''search_path''), ''holdfast_command''))
+     execute function core.refuse_raw_write(%L)', p_table, p_hint);
+end $$;
+
+create or replace procedure core.keep_append_only(p_table regclass)
+language plpgsql as $$
+begin
+  execute format(
+    'create or replace trigger append_only before update or delete or truncate on %s
+     for each statement execute function core.refuse_raw_write(%L)', p_table, 'This table is only ever appended to.');
+end $$;

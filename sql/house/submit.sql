@@ -1,0 +1,116 @@
+-- The two paths that place rooms: submit a plan for some days, and move one row.
+
+-- Lays a plan over the live rows of its days: ties each item to the row that it rewrites, and says which rows go.
+create or replace function house.overlay_plan(
+  p_requirement_id bigint, inout p_items house.item[], out o_removed_ids bigint[]
+)
+language plpgsql volatile as $$
+declare
+  v_item house.item;
+  v_replaced_days integer[];
+begin
+  select array_agg(a.id), array_agg(a.day_number) into o_removed_ids, v_replaced_days
+  from (
+    select day_number, array_agg(room_type_id) as room_type_ids, count(replace_reason) > 0 as has_reason
+    from unnest(p_items) group by day_number
+  ) planned
+  join house.assignment a on a.requirement_id = p_requirement_id and a.day_number = planned.day_number
+  where a.deleted_at is null and a.room_type_id <> all (planned.room_type_ids)
+    and (a.status = 'INQUIRING' or planned.has_reason);
+
+  for i in 1 .. cardinality(p_items) loop
+    v_item := p_items[i];
+    select id into v_item.assignment_id from house.assignment
+    where requirement_id = p_requirement_id and day_number = v_item.day_number
+      and room_type_id = v_item.room_type_id and deleted_at is null;
+    if array_position(v_replaced_days, v_item.day_number) is null then
+      v_item.replace_reason := null;
+    end if;
+    p_items[i] := v_item;
+  end loop;
+end $$;
+
+create or replace function house.submit(p_actor_id bigint, p_requirement_id bigint, p_items jsonb) returns jsonb
+language plpgsql volatile as $$
+declare
+  v_requirement house.requirement;
+  v_items house.item[];
+  v_item house.item;
+  v_previous_day integer := 0;
+  v_days_ascend boolean := true;
+  v_has_reason boolean := false;
+  v_overlay record;
+  v_removed_ids bigint[];
+  v_row house.assignment;
+  v_terms jsonb[];
+  v_reply jsonb[];
+begin
+  perform core.begin_command(p_actor_id, 'house.submit');
+  v_items := house.parse_items(p_items);
+  perform house.enter_repeat_window(core.required(p_requirement_id, 'requirementId'), 'SUBMIT', null);
+  v_requirement := house.locked_requirement(p_requirement_id);
+  perform house.check_workable(p_actor_id, v_requirement, p_books => true);
+
+  foreach v_item in array v_items loop
+    v_days_ascend := house.check_day(v_requirement, v_item.day_number) > v_previous_day and v_days_ascend;
+    v_previous_day := v_item.day_number;
+    v_has_reason := v_has_reason or v_item.replace_reason is not null;
+  end loop;
+  -- The usual plan has a row a night, in order, for a requirement with no rows yet. It needs neither query.
+  if not v_days_ascend then
+    perform core.fail('PLACEMENT_REPEATED', day_number::text) from unnest(v_items)
+    group by day_number, hotel_id, room_type_id having count(*) > 1;
+  end if;
+  if v_has_reason or cardinality(house.live_row_ids(p_requirement_id)) > 0 then
+    v_overlay := house.overlay_plan(p_requirement_id, v_items);
+    v_items := v_overlay.p_items;
+    v_removed_ids := v_overlay.o_removed_ids;
+  end if;
+
+  foreach v_row in array house.place(p_actor_id, v_requirement, v_items, v_removed_ids) loop
+    v_terms := array_append(v_terms, house.terms_json(v_row));
+    v_reply := array_append(v_reply, jsonb_build_object('dayNumber', v_row.day_number, 'assignmentId', v_row.id,
+      'arrange', house.arrange(v_row), 'deductInventory', v_row.deduct_inventory));
+  end loop;
+  perform core.record(p_actor_id, 'SUBMIT', 'requirement', p_requirement_id,
+    jsonb_build_object('items', v_terms, 'removedIds', v_removed_ids));
+  return jsonb_build_object('successCount', cardinality(v_reply), 'failCount', 0, 'items', v_reply);
+end $$;
+call house.expose_coordinator_write('house.submit',
+  'Make the items the plan for the days that they name, and take their stock. All or nothing.');
+
+create or replace function house.update_placement(
+  p_actor_id bigint, p_requirement_id bigint, p_assignment_id bigint, p_item jsonb
+) returns void
+language plpgsql volatile as $$
+declare
+  v_requirement house.requirement;
+  v_item house.item;
+  v_old house.assignment;
+  v_new house.assignment;
+begin
+  perform core.begin_command(p_actor_id, 'house.update_placement');
+  -- A move replaces no other row, so it has no use for a reason.
+  v_item := house.parse_item(case jsonb_typeof(p_item) when 'object' then p_item - 'replaceReason' end, '');
+  v_item.assignment_id := p_assignment_id;
+  perform house.check_deduction_stated(array[v_item]);
+  v_requirement := house.locked_requirement(p_requirement_id);
+
+  select * into v_old from house.assignment
+  where id = p_assignment_id and requirement_id = p_requirement_id and deleted_at is null;
+  if not found then
+    perform core.fail('NO_SUCH_ASSIGNMENT');
+  end if;
+  perform house.check_workable(p_actor_id, v_requirement, p_books => true);
+  perform house.check_day(v_requirement, v_item.day_number);
+
+  perform core.fail('PLACEMENT_REPEATED', day_number::text) from house.assignment
+  where requirement_id = p_requirement_id and deleted_at is null and id <> p_assignment_id
+    and (day_number, hotel_id, room_type_id) = (v_item.day_number, v_item.hotel_id, v_item.room_type_id);
+
+  v_new := (house.place(p_actor_id, v_requirement, array[v_item], null))[1];
+  perform core.record(p_actor_id, 'UPDATE_PLACEMENT', 'requirement', p_requirement_id,
+    jsonb_build_object('from', house.terms_json(v_old), 'to', house.terms_json(v_new)));
+end $$;
+call house.expose_coordinator_write('house.update_placement',
+  'Rewrite one row under its id, and move its stock by the difference.');

@@ -1,0 +1,52 @@
+-- Ready-made queries about the desk and its stock, with names in place of ids.
+
+create or replace function ops.user_id(p_username text) returns bigint
+language sql volatile as $$
+  select coalesce((select id from core.app_user where lower(username) = lower(p_username)),
+    core.fail('NOT_FOUND', 'username', p_username)::bigint)
+$$;
+comment on function ops.user_id is 'The id of an account, to pass to a command as its actor.';
+
+create or replace function ops.requirement_id(p_order_no text) returns bigint
+language sql volatile as $$
+  select coalesce(
+    (select r.id from house.tour_order o join house.requirement r on r.order_id = o.id and r.status <> 'VOIDED'
+      where o.order_no = p_order_no),
+    core.fail('NOT_FOUND', 'orderNo', p_order_no)::bigint)
+$$;
+comment on function ops.requirement_id is 'The id of an order''s current requirement.';
+
+create or replace view ops.stock as
+select h.id as hotel_id, h.name as hotel, t.id as room_type_id, t.name as room_type, c.night, c.total, c.held,
+  stock.bookable(c) as bookable, c.proto_price, c.settlement_price, c.list_price
+from stock.calendar c
+join stock.room_type t on t.id = c.room_type_id
+join stock.hotel h on h.id = t.hotel_id;
+comment on view ops.stock is 'Rooms and prices per hotel, room type and night.';
+
+create or replace view ops.assignments as
+select a.id as assignment_id, a.requirement_id, o.order_no, u.username as owner, a.day_number, a.stay_date,
+  h.name as hotel, t.name as room_type, a.room_count, a.status, a.deduct_inventory, a.settlement_price
+from house.assignment a
+join house.requirement r on r.id = a.requirement_id
+join house.tour_order o on o.id = r.order_id
+join stock.hotel h on h.id = a.hotel_id
+join stock.room_type t on t.id = a.room_type_id
+left join core.app_user u on u.id = r.claimer_id
+where a.deleted_at is null;
+comment on view ops.assignments is 'The live rows of every requirement.';
+
+create or replace view ops.holds as
+select l.id as hold_id, h.name as hotel, l.room_type_id, t.name as room_type, l.night, l.rooms, l.holder_kind,
+  l.holder_id, a.order_no, l.taken_at
+from stock.hold l
+join stock.room_type t on t.id = l.room_type_id
+join stock.hotel h on h.id = t.hotel_id
+left join ops.assignments a on l.holder_kind = 'assignment' and a.assignment_id = l.holder_id
+where l.released_at is null;
+comment on view ops.holds is 'Who holds the rooms: the open entries of the stock ledger.';
+
+create or replace view ops.audit as
+select a.id, a.at, u.username as actor, a.op_type, a.subject_kind, a.subject_id, a.detail, a.request_id
+from core.audit a left join core.app_user u on u.id = a.actor_id;
+comment on view ops.audit is 'The audit trail: a row per command.';

@@ -1,0 +1,100 @@
+-- The calendar: rooms and prices per room type and night.
+
+call core.guard('stock.calendar',
+  'Call stock.set_calendar for rooms and prices. `held` follows house.submit, house.update_placement and house.clear.');
+
+-- A null leaves a value as it is; `p_unset` names prices to make unknown again. Weekdays are 1 (Monday) to 7.
+create or replace function stock.set_calendar(
+  p_actor_id bigint, p_room_type_id bigint, p_from date, p_to date, p_weekdays integer[] = null,
+  p_total integer = null, p_proto_price numeric = null, p_settlement_price numeric = null, p_list_price numeric = null,
+  p_stop_sell boolean = null, p_release_days integer = null, p_unset text[] = null
+) returns void
+language plpgsql volatile as $$
+declare
+  v_unset constant text[] := coalesce(p_unset, '{}');
+  v_nights stock.room_night[];
+begin
+  perform core.begin_command(p_actor_id, 'stock.set_calendar');
+  perform core.check_date_range(p_from, p_to, 1100);
+  perform core.in_range(p_total, 'total', 0, 1000000), core.in_range(p_release_days, 'releaseDays', 0, 3650),
+    core.money(p_proto_price, 'protoPrice'), core.money(p_settlement_price, 'settlementPrice'),
+    core.money(p_list_price, 'listPrice');
+  perform core.in_range(core.required(weekday, 'weekdays'), 'weekdays', 1, 7) from unnest(p_weekdays) weekday;
+  perform core.one_of(price, 'unset', '{protoPrice,settlementPrice,listPrice}') from unnest(v_unset) price;
+  if cardinality(p_weekdays) = 0 then
+    perform core.fail('FIELD_REQUIRED', 'weekdays');
+  end if;
+
+  v_nights := array(
+    select (p_room_type_id, p_from + i)::stock.room_night from generate_series(0, p_to - p_from) i
+    where p_weekdays is null or extract(isodow from p_from + i) = any (p_weekdays));
+  perform stock.lock_hotels(array[stock.hotel_of(p_room_type_id)]);
+  perform stock.lock_nights(v_nights);
+
+  perform stock.fail_night('TOTAL_BELOW_HELD', room_type_id, night, p_total, c.held)
+  from unnest(v_nights) join stock.calendar c using (room_type_id, night)
+  where c.held > p_total order by night;
+
+  insert into stock.calendar as c
+    (room_type_id, night, total, proto_price, settlement_price, list_price, stop_sell, release_days)
+  select room_type_id, night, coalesce(p_total, 0), p_proto_price, p_settlement_price, p_list_price,
+    coalesce(p_stop_sell, false), coalesce(p_release_days, 0)
+  from unnest(v_nights)
+  on conflict (room_type_id, night) do update set
+    total = coalesce(p_total, c.total),
+    proto_price = coalesce(p_proto_price, case when 'protoPrice' <> all (v_unset) then c.proto_price end),
+    settlement_price
+      = coalesce(p_settlement_price, case when 'settlementPrice' <> all (v_unset) then c.settlement_price end),
+    list_price = coalesce(p_list_price, case when 'listPrice' <> all (v_unset) then c.list_price end),
+    stop_sell = coalesce(p_stop_sell, c.stop_sell),
+    release_days = coalesce(p_release_days, c.release_days);
+
+  perform core.record(p_actor_id, 'SET_CALENDAR', 'room_type', p_room_type_id, jsonb_strip_nulls(jsonb_build_object(
+    'from', p_from, 'to', p_to, 'weekdays', p_weekdays, 'total', p_total, 'protoPrice', p_proto_price,
+    'settlementPrice', p_settlement_price, 'listPrice', p_list_price, 'stopSell', p_stop_sell,
+    'releaseDays', p_release_days, 'unset', p_unset)));
+end $$;
+call core.expose('stock.set_calendar', stock.keepers(),
+  'Set rooms, prices and restrictions over a range of nights. What is left out stays.');
+
+-- Writes terms agreed for one booking back to the catalogue; a null writes nothing.
+-- The caller holds the hotel and the night.
+create or replace function stock.write_back(
+  p_actor_id bigint, p_room_type_id bigint, p_night date, p_proto_price numeric, p_settlement_price numeric,
+  p_settle_type text
+) returns void
+language plpgsql volatile as $$
+declare
+  v_hotel_id constant bigint := stock.hotel_of(p_room_type_id);
+begin
+  if p_settle_type is not null then
+    update stock.hotel set settle_type = p_settle_type where id = v_hotel_id;
+    perform core.record(p_actor_id, 'SYNC_SETTLE_TYPE', 'hotel', v_hotel_id,
+      jsonb_build_object('settleType', p_settle_type));
+  end if;
+  if num_nonnulls(p_proto_price, p_settlement_price) > 0 then
+    insert into stock.calendar as c (room_type_id, night, proto_price, settlement_price)
+    values (p_room_type_id, p_night, p_proto_price, p_settlement_price)
+    on conflict (room_type_id, night) do update set
+      proto_price = coalesce(p_proto_price, c.proto_price),
+      settlement_price = coalesce(p_settlement_price, c.settlement_price);
+    perform core.record(p_actor_id, 'SYNC_PRICE', 'room_type', p_room_type_id, jsonb_strip_nulls(jsonb_build_object(
+      'date', p_night, 'protoPrice', p_proto_price, 'settlementPrice', p_settlement_price)));
+  end if;
+end $$;
+
+create or replace function stock.read_calendar(p_actor_id bigint, p_room_type_id bigint, p_from date, p_to date)
+returns jsonb
+language plpgsql stable as $$
+begin
+  perform core.authorize(p_actor_id, 'stock.read_calendar');
+  perform core.check_date_range(p_from, p_to, 1100), stock.hotel_of(p_room_type_id);
+  return (
+    select coalesce(jsonb_agg(jsonb_build_object(
+      'date', c.night, 'total', c.total, 'held', c.held, 'available', c.total - c.held, 'bookable', stock.bookable(c),
+      'protoPrice', c.proto_price, 'settlementPrice', c.settlement_price, 'listPrice', c.list_price,
+      'stopSell', c.stop_sell, 'releaseDays', c.release_days) order by c.night), '[]')
+    from stock.calendar c where c.room_type_id = p_room_type_id and c.night between p_from and p_to
+  );
+end $$;
+call core.expose('stock.read_calendar', stock.readers(), 'Read the nights of a range that have a calendar row.');

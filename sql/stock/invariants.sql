@@ -1,0 +1,13 @@
+create or replace view stock.violations (invariant, subject, detail) as
+with open_holds as (
+  select room_type_id, night, sum(rooms) as rooms from stock.hold where released_at is null group by room_type_id, night
+)
+select 'held_equals_open_holds', format('room type %s on %s', room_type_id, night),
+  format('held is %s, but open holds sum to %s', coalesce(c.held, 0), coalesce(h.rooms, 0))
+from stock.calendar c full join open_holds h using (room_type_id, night)
+where coalesce(c.held, 0) <> coalesce(h.rooms, 0)
+union all
+select 'holds_within_total', format('room type %s on %s', room_type_id, night),
+  format('open holds sum to %s, but the total is %s', h.rooms, coalesce(c.total, 0))
+from open_holds h left join stock.calendar c using (room_type_id, night)
+where h.rooms > coalesce(c.total, 0);

@@ -1,0 +1,43 @@
+//! A throw-away database, filled from the fixtures that the tests use too.
+
+use std::net::SocketAddr;
+
+use anyhow::Context;
+
+use super::{Database, serve, user};
+use crate::config::Config;
+use crate::db::private::PrivatePostgres;
+use crate::db::{Statement, migrate};
+
+const FIXTURES: [&str; 3] = ["fixtures/staff.sql", "fixtures/hotels.sql", "fixtures/orders.sql"];
+
+pub async fn run(listen: Option<SocketAddr>) -> anyhow::Result<()> {
+    let config = Config::default();
+    let listener = serve::bind(listen.unwrap_or(config.listen)).await?;
+    let database = Database::private(PrivatePostgres::temporary(&["fsync=off"])?)?;
+    database.migrate().await?;
+    let client = database.target.connect().await?;
+    for path in FIXTURES {
+        client.batch_execute(&migrate::sql_file(path)?).await.with_context(|| format!("sql/{path}"))?;
+    }
+
+    let password = std::env::var(user::PASSWORD_VARIABLE).or_else(|_| random_password())?;
+    let set_passwords = Statement::new(
+        "select username, role, core.set_password(core.system_actor(), id, $1)::text
+         from core.app_user where id <> core.system_actor() order by id",
+        vec![user::hash(password.clone()).await?.into()],
+    );
+    println!("Holdfast demo. All its data is invented, and is gone when you press Ctrl-C.\n");
+    for account in database.small_pool()?.rows(set_passwords).await? {
+        println!("  {:<14}{}", account.get::<_, &str>(0), account.get::<_, &str>(1));
+    }
+    println!("\nPassword: {password}");
+    println!("API docs: http://{}/docs", listener.local_addr()?);
+    serve::run(listener, &database, &config).await
+}
+
+fn random_password() -> anyhow::Result<String> {
+    let mut bytes = [0; 8];
+    aws_lc_rs::rand::fill(&mut bytes)?;
+    Ok(hex::encode(bytes))
+}

@@ -1,0 +1,14 @@
+//! Sign-in, accounts and settings.
+
+pub mod password;
+mod settings;
+mod sign_in;
+mod users;
+
+use crate::http::Api;
+
+pub fn routes(api: &mut Api) {
+    sign_in::routes(api);
+    users::routes(api);
+    settings::routes(api);
+}

@@ -1,0 +1,35 @@
+//! Business settings.
+
+use axum::http::Method;
+use serde::{Deserialize, Serialize};
+use utoipa::ToSchema;
+
+use crate::http::{Api, Call, NoInput, Reply, Text};
+
+pub fn routes(api: &mut Api) {
+    api.route(Method::GET, "/v3/admin/settings", "core.list_settings", list);
+    api.route(Method::PUT, "/v3/admin/settings", "core.set_setting", set);
+}
+
+#[derive(Deserialize, Serialize, ToSchema)]
+struct SettingOut {
+    name: String,
+    kind: String,
+    value: String,
+    default: String,
+    description: String,
+}
+
+async fn list(call: Call, (): (), _: NoInput) -> Reply<Vec<SettingOut>> {
+    call.run().await
+}
+
+#[derive(Deserialize, ToSchema)]
+struct SetSettingIn {
+    name: Text,
+    value: Text,
+}
+
+async fn set(call: Call, (): (), input: SetSettingIn) -> Reply<()> {
+    call.arg(input.name).arg(input.value).run().await
+}

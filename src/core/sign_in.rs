@@ -1,0 +1,133 @@
+//! Getting a token: by password, or an API token for a program.
+
+use std::sync::Arc;
+
+use axum::http::Method;
+use serde::{Deserialize, Serialize};
+use utoipa::ToSchema;
+
+use super::password::{self, Hasher};
+use crate::db::{Db, Error, Statement};
+use crate::http::{Api, App, Call, Claims, Id, Instant, NoInput, Page, Reply, Text};
+
+pub fn routes(api: &mut Api) {
+    api.open(Method::POST, "/v3/admin/auth/login", ("core.login", "Sign in with a password."), login);
+    api.route(Method::POST, "/v3/admin/auth/password", "core.change_password", change_password);
+    api.route(Method::POST, "/v3/admin/api-tokens", "core.create_api_token", create_api_token);
+    api.list("/v3/admin/api-tokens", "core.list_api_tokens", list_api_tokens);
+    api.route(Method::DELETE, "/v3/admin/api-tokens/{tokenId}", "core.revoke_api_token", Call::on_id);
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct Credentials {
+    user_id: i64,
+    role: String,
+    display_name: String,
+    hash: String,
+    credential_version: i32,
+    lifetime_seconds: u64,
+}
+
+/// `None` for a wrong name or password, which counts towards that name's pause.
+async fn check_password(db: &Db, username: String, password: String) -> Reply<Option<Credentials>> {
+    let db = db.clone();
+    // A task of its own: hanging up must neither free the turn early nor keep a guess from being counted.
+    let hasher = Hasher::wait_for_turn().await?;
+    let check = tokio::spawn(async move {
+        let found: Option<Credentials> = db.call("core.read_credentials", vec![username.clone().into()]).await?;
+        let is_right = hasher.matches(password, found.as_ref().map(|found| found.hash.clone())).await?;
+        let Some(user) = found.filter(|_| is_right) else {
+            return db.call("core.record_wrong_password", vec![username.into()]).await.map(|()| None);
+        };
+        db.call("core.record_right_password", vec![username.into(), user.user_id.into()]).await.map(|()| Some(user))
+    });
+    check.await.map_err(Error::internal)?
+}
+
+#[derive(Deserialize, ToSchema)]
+struct LoginIn {
+    username: Text,
+    password: Text,
+}
+
+#[derive(Serialize, ToSchema)]
+#[serde(rename_all = "camelCase")]
+struct LoginOut {
+    token: String,
+    user_id: Id,
+    role: String,
+    display_name: String,
+}
+
+async fn login(app: Arc<App>, (): (), input: LoginIn) -> Reply<LoginOut> {
+    let user = check_password(&app.db, input.username.0, input.password.0).await?;
+    let user = user.ok_or_else(|| Error::named("BAD_CREDENTIALS", []))?;
+    let claims = Claims { user_id: user.user_id, credential_version: user.credential_version, api_token_id: None };
+    let token = app.keys.sign(claims, Some(user.lifetime_seconds))?;
+    Ok(LoginOut { token, user_id: Id(user.user_id), role: user.role, display_name: user.display_name })
+}
+
+#[derive(Deserialize, ToSchema)]
+#[serde(rename_all = "camelCase")]
+struct ChangePasswordIn {
+    old_password: Text,
+    new_password: Text,
+}
+
+async fn change_password(call: Call, (): (), input: ChangePasswordIn) -> Reply<()> {
+    call.authorize().await?;
+    let own_name = Statement::new("select username from core.app_user where id = $1", vec![call.user_id().into()]);
+    let username = call.app.db.rows(own_name).await?.first().map(|row| row.get(0)).unwrap_or_default();
+    if check_password(&call.app.db, username, input.old_password.0).await?.is_none() {
+        return Err(Error::named("OLD_PASSWORD_WRONG", []));
+    }
+    call.arg(password::hash("newPassword", input.new_password.0).await?).run().await
+}
+
+#[derive(Deserialize, ToSchema)]
+#[serde(rename_all = "camelCase")]
+struct CreateApiTokenIn {
+    /// Whom the token acts as; the caller if absent.
+    user_id: Option<Id>,
+    name: Text,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct CreatedApiToken {
+    token_id: i64,
+    user_id: i64,
+    credential_version: i32,
+}
+
+#[derive(Serialize, ToSchema)]
+#[serde(rename_all = "camelCase")]
+struct CreateApiTokenOut {
+    token_id: Id,
+    /// Shown this once.
+    token: String,
+}
+
+async fn create_api_token(call: Call, (): (), input: CreateApiTokenIn) -> Reply<CreateApiTokenOut> {
+    let app = call.app.clone();
+    let CreatedApiToken { token_id, user_id, credential_version } =
+        call.never_stored().arg(input.user_id).arg(input.name).run().await?;
+    let token = app.keys.sign(Claims { user_id, credential_version, api_token_id: Some(token_id) }, None)?;
+    Ok(CreateApiTokenOut { token_id: Id(token_id), token })
+}
+
+#[derive(Deserialize, Serialize, ToSchema)]
+#[serde(rename_all = "camelCase")]
+struct ApiTokenOut {
+    token_id: Id,
+    name: String,
+    user_id: Id,
+    display_name: String,
+    created_at: Instant,
+    active: bool,
+}
+
+async fn list_api_tokens(call: Call, (): (), _: NoInput) -> Reply<Page<ApiTokenOut>> {
+    call.run().await
+}

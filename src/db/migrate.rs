@@ -1,0 +1,121 @@
+//! Brings a database up to this binary: the migrations, then the rules in `sql/`, under one lock.
+
+use std::borrow::Cow;
+
+use anyhow::{Context, ensure};
+use aws_lc_rs::digest;
+use rust_embed::Embed;
+use tokio_postgres::Client;
+use tokio_postgres::error::SqlState;
+use tokio_postgres::types::Type;
+
+use super::Target;
+
+refinery::embed_migrations!("migrations");
+
+#[derive(Embed)]
+#[folder = "sql"]
+struct SqlFiles;
+
+const HISTORY_TABLE: &str = "holdfast_migration";
+const INSTALL_TRIES: u32 = 20;
+
+pub async fn run(target: &Target) -> anyhow::Result<()> {
+    // refinery takes no lock and opens its own transactions. Ours is a transaction's, on a second connection,
+    // because a session's lock would not survive PgBouncer.
+    let mut lock_holder = target.connect().await?;
+    check_server(&lock_holder).await?;
+    let lock = lock_holder.transaction().await?;
+    lock.batch_execute(
+        "set local statement_timeout = 0; set local lock_timeout = 0; set local idle_in_transaction_session_timeout = 0;
+         select pg_advisory_xact_lock(hashtextextended('core:migrator', 0))",
+    )
+    .await?;
+
+    let mut client = target.connect().await?;
+    apply_migrations(&mut client).await.context("cannot migrate the database")?;
+    install_rules(&mut client).await.context("cannot install the rules")?;
+    Ok(lock.commit().await?)
+}
+
+/// The text of a file in `sql/`.
+pub fn sql_file(path: &str) -> anyhow::Result<String> {
+    let bytes: Cow<[u8]> = SqlFiles::get(path).with_context(|| format!("sql/{path} is not embedded"))?.data;
+    Ok(String::from_utf8(bytes.into_owned())?)
+}
+
+async fn check_server(client: &Client) -> anyhow::Result<()> {
+    let sql = "select current_setting('server_version_num')::int, current_setting('server_encoding')";
+    let row = client.query_typed_one(sql, &[]).await?;
+    let (version, encoding): (i32, &str) = (row.get(0), row.get(1));
+    ensure!(version >= 150_000, "Holdfast needs PostgreSQL 15 or newer, and this is {}", version / 10_000);
+    ensure!(encoding == "UTF8", "Holdfast needs a UTF8 database, and this one is {encoding}");
+    Ok(())
+}
+
+async fn apply_migrations(client: &mut Client) -> anyhow::Result<()> {
+    // Migrations that only a newer binary knows are no error: this one keeps serving during a rolling upgrade.
+    let mut runner = migrations::runner().set_abort_missing(false);
+    runner.set_migration_table_name(HISTORY_TABLE);
+    for migration in runner.run_async(client).await?.applied_migrations() {
+        tracing::info!(%migration, "applied");
+    }
+
+    // That switch also lets refinery skip an unapplied version below the newest one.
+    let applied = runner.get_applied_migrations_async(client).await?;
+    for migration in runner.get_migrations() {
+        ensure!(applied.contains(migration), "{migration} was never applied, though a later migration was");
+    }
+    Ok(())
+}
+
+async fn install_rules(client: &mut Client) -> anyhow::Result<()> {
+    let revision: i64 = sql_file("REVISION")?.trim().parse()?;
+    let files = sql_file("install.sql")?
+        .lines()
+        .filter_map(|line| line.strip_prefix("\\ir "))
+        .map(|path| Ok((path.to_owned(), sql_file(path)?)))
+        .collect::<anyhow::Result<Vec<_>>>()?;
+    let mut hasher = digest::Context::new(&digest::SHA256);
+    files.iter().for_each(|(_, sql)| hasher.update(sql.as_bytes()));
+    let checksum = hex::encode(hasher.finish());
+
+    let installed = client.query_typed_one("select revision, checksum from core.installed_rules", &[]).await?;
+    if installed.get::<_, i64>(0) > revision {
+        tracing::info!("the database has newer rules than this binary; leaving them");
+        return Ok(());
+    } else if installed.get::<_, i64>(0) == revision && installed.get::<_, &str>(1) == checksum {
+        return Ok(());
+    }
+
+    for tries_left in (0..INSTALL_TRIES).rev() {
+        match install_files(client, &files, revision, &checksum).await {
+            Err(error) if tries_left > 0 && lost_to_traffic(&error) => tracing::info!("tables are in use; retrying"),
+            settled => return settled.inspect(|()| tracing::info!(revision, "installed the rules")),
+        }
+        tokio::time::sleep(std::time::Duration::from_millis(500)).await;
+    }
+    unreachable!("the last try returns")
+}
+
+async fn install_files(
+    client: &mut Client,
+    files: &[(String, String)],
+    revision: i64,
+    checksum: &str,
+) -> anyhow::Result<()> {
+    let transaction = client.transaction().await?;
+    // Replacing a trigger locks its table. Giving way before a deadlock would be detected spares live commands.
+    transaction.batch_execute("set local lock_timeout = '500ms'; set local statement_timeout = 0").await?;
+    for (path, sql) in files {
+        transaction.batch_execute(sql).await.with_context(|| format!("sql/{path}"))?;
+    }
+    let stamp = "update core.installed_rules set revision = $1, checksum = $2";
+    transaction.execute_typed(stamp, &[(&revision, Type::INT8), (&checksum, Type::TEXT)]).await?;
+    Ok(transaction.commit().await?)
+}
+
+fn lost_to_traffic(error: &anyhow::Error) -> bool {
+    let state = error.downcast_ref::<tokio_postgres::Error>().and_then(tokio_postgres::Error::code);
+    state.is_some_and(|state| [SqlState::LOCK_NOT_AVAILABLE, SqlState::T_R_DEADLOCK_DETECTED].contains(state))
+}

@@ -1,0 +1,99 @@
+//! The one way to PostgreSQL.
+//!
+//! Each statement is unnamed, typed and a transaction of its own: one round trip, and nothing left on a connection
+//! for its next borrower, or for PgBouncer to trip over.
+
+mod error;
+pub mod migrate;
+pub mod private;
+mod statement;
+mod tls;
+mod url;
+mod waiting;
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use deadpool_postgres::{Hook, HookError, Manager, Object, Pool, Runtime};
+use serde::de::DeserializeOwned;
+use tokio::time::{Instant, timeout_at};
+use tokio_postgres::Row;
+use tokio_util::task::TaskTracker;
+
+pub use error::{Error, Message};
+pub(crate) use statement::sql_arg;
+pub use statement::{Arg, Statement};
+pub use url::Target;
+
+/// How long a request may wait before the database has told it what `house.lock_wait` is.
+const DEFAULT_WAIT: Duration = Duration::from_secs(3);
+const SESSION_SETTINGS: &str = "set statement_timeout = '60s'; set default_transaction_isolation = 'read committed'";
+
+#[derive(Clone)]
+pub struct Db {
+    pool: Pool,
+    waiting_room: Arc<waiting::WaitingRoom>,
+    in_flight: TaskTracker,
+}
+
+impl Db {
+    pub fn new(target: &Target, pool_size: usize) -> anyhow::Result<Self> {
+        let pool = Pool::builder(Manager::new(target.config.clone(), target.tls.clone()))
+            .max_size(pool_size)
+            .runtime(Runtime::Tokio1)
+            .post_create(Hook::async_fn(|client, _| {
+                Box::pin(async move { client.batch_execute(SESSION_SETTINGS).await.map_err(HookError::Backend) })
+            }))
+            .build()?;
+        let waiting_room = Arc::new(waiting::WaitingRoom::new(pool_size / 2));
+        Ok(Self { pool, waiting_room, in_flight: TaskTracker::new() })
+    }
+
+    pub async fn rows(&self, statement: Statement) -> Result<Vec<Row>, Error> {
+        let connection = self.connection(Instant::now() + DEFAULT_WAIT).await?;
+        self.detached(async move { statement.run(&connection).await }).await
+    }
+
+    /// Calls a SQL function that returns JSON, or nothing.
+    pub async fn call<T: DeserializeOwned>(&self, function: &str, args: Vec<Arg>) -> Result<T, Error> {
+        statement::decode(&self.rows(Statement::call(function, args)).await?)
+    }
+
+    /// Runs a request's statement, which takes its lock waits in turns: see [`waiting`].
+    pub async fn request<T: DeserializeOwned>(&self, statement: Statement) -> Result<T, Error> {
+        let db = self.clone();
+        statement::decode(&self.detached(async move { waiting::run(&db, statement).await }).await?)
+    }
+
+    /// Waits for statements whose callers have gone.
+    pub async fn close(&self) {
+        self.in_flight.close();
+        self.in_flight.wait().await;
+        self.pool.close();
+    }
+
+    pub fn report_metrics(&self) {
+        let status = self.pool.status();
+        metrics::gauge!("holdfast_db_connections", "state" => "idle").set(status.available as f64);
+        metrics::gauge!("holdfast_db_connections", "state" => "busy").set((status.size - status.available) as f64);
+        metrics::gauge!("holdfast_db_connection_waiters").set(status.waiting as f64);
+    }
+
+    async fn connection(&self, deadline: Instant) -> Result<Object, Error> {
+        match timeout_at(deadline, self.pool.get()).await {
+            Ok(Ok(connection)) => Ok(connection),
+            Ok(Err(cause)) => Err(Error::Unavailable(cause.into())),
+            Err(_) if self.pool.status().size == 0 => Err(Error::Unavailable(anyhow::anyhow!("connecting timed out"))),
+            Err(_) => Err(Error::Busy(error::Busy::unqueued())),
+        }
+    }
+
+    /// Runs to the end even if the caller is dropped, as when a client hangs up. The statement would go on in
+    /// PostgreSQL anyway, and its connection must not return to the pool before it is idle.
+    async fn detached(
+        &self,
+        work: impl Future<Output = Result<Vec<Row>, Error>> + Send + 'static,
+    ) -> Result<Vec<Row>, Error> {
+        self.in_flight.spawn(tracing::Instrument::in_current_span(work)).await.map_err(Error::internal)?
+    }
+}

@@ -1,0 +1,93 @@
+//! SQL text with typed arguments.
+
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+use serde_json::Value;
+use tokio_postgres::types::{ToSql, Type};
+use tokio_postgres::{Client, Row};
+
+use super::Error;
+
+pub struct Statement {
+    pub sql: String,
+    pub args: Vec<Arg>,
+}
+
+impl Statement {
+    pub fn new(sql: impl Into<String>, args: Vec<Arg>) -> Self {
+        Self { sql: sql.into(), args }
+    }
+
+    pub fn call(function: &str, args: Vec<Arg>) -> Self {
+        let placeholders: Vec<String> = (1..=args.len()).map(|n| format!("${n}")).collect();
+        Self::new(format!("select {function}({})::text", placeholders.join(", ")), args)
+    }
+
+    pub(super) async fn run(&self, client: &Client) -> Result<Vec<Row>, Error> {
+        let args: Vec<(&(dyn ToSql + Sync), Type)> =
+            self.args.iter().map(|arg| (&*arg.value as _, arg.sql_type.clone())).collect();
+        Ok(client.query_typed(&self.sql, &args).await?)
+    }
+}
+
+/// Reads the single text value of a result as JSON. A `void` arrives as empty text.
+pub(super) fn decode<T: DeserializeOwned>(rows: &[Row]) -> Result<T, Error> {
+    let [row] = rows else { return Err(Error::internal(anyhow::anyhow!("{} rows in place of one", rows.len()))) };
+    let json: Option<&str> = row.try_get(0).map_err(Error::internal)?;
+    serde_json::from_str(json.filter(|text| !text.is_empty()).unwrap_or("null")).map_err(Error::internal)
+}
+
+pub struct Arg {
+    value: Box<dyn ToSql + Send + Sync>,
+    sql_type: Type,
+}
+
+impl Arg {
+    pub fn new(value: impl ToSql + Send + Sync + 'static, sql_type: Type) -> Self {
+        Self { value: Box::new(value), sql_type }
+    }
+
+    /// As `jsonb`, without its nulls: they mean "absent".
+    pub fn json(value: &impl Serialize) -> Self {
+        let mut json = serde_json::to_value(value).expect("request types have string keys");
+        strip_nulls(&mut json);
+        Self::new((!json.is_null()).then_some(json), Type::JSONB)
+    }
+}
+
+fn strip_nulls(json: &mut Value) {
+    match json {
+        Value::Array(entries) => entries.iter_mut().for_each(strip_nulls),
+        Value::Object(fields) => fields.retain(|_, value| {
+            strip_nulls(value);
+            !value.is_null()
+        }),
+        _ => {}
+    }
+}
+
+/// Lets a type, and an `Option` of it, be passed to SQL: `sql_arg!(Id => INT8, |id| id.0)`.
+macro_rules! sql_arg {
+    ($rust:ty => $sql:ident, $convert:expr) => {
+        impl From<$rust> for $crate::db::Arg {
+            fn from(value: $rust) -> Self {
+                Some(value).into()
+            }
+        }
+
+        impl From<Option<$rust>> for $crate::db::Arg {
+            fn from(value: Option<$rust>) -> Self {
+                Self::new(value.map($convert), tokio_postgres::types::Type::$sql)
+            }
+        }
+    };
+}
+pub(crate) use sql_arg;
+
+sql_arg!(bool => BOOL, |value| value);
+sql_arg!(i32 => INT4, |value| value);
+sql_arg!(i64 => INT8, |value| value);
+sql_arg!(String => TEXT, |value| value);
+sql_arg!(&str => TEXT, str::to_owned);
+sql_arg!(Vec<u8> => BYTEA, |value| value);
+sql_arg!(Vec<i32> => INT4_ARRAY, |value| value);

@@ -1,0 +1,85 @@
+//! Waiting for locks without draining the pool.
+//!
+//! A waiter holds a connection, so a request first runs with no waiting. That settles its role, its shape and its
+//! repeat window, and nearly always the request itself. If the database answers "busy", the request joins a queue
+//! here, for the key that the answer names, and only the head of each queue waits in PostgreSQL.
+//! The queues are for fairness alone: exclusion is the database's.
+
+use std::collections::HashMap;
+use std::sync::{Arc, Mutex, PoisonError, Weak};
+use std::time::Duration;
+
+use tokio::sync::Semaphore;
+use tokio::time::{Instant, timeout_at};
+use tokio_postgres::Row;
+
+use super::{DEFAULT_WAIT, Db, Error, Statement};
+
+const FIRST_POLL: Duration = Duration::from_millis(25);
+const SLOWEST_POLL: Duration = Duration::from_millis(400);
+
+type Queue = tokio::sync::Mutex<()>;
+
+pub struct WaitingRoom {
+    queues: Mutex<HashMap<String, Weak<Queue>>>,
+    /// How many connections may be waiting in PostgreSQL at once.
+    seats: Semaphore,
+}
+
+impl WaitingRoom {
+    pub fn new(seats: usize) -> Self {
+        Self { queues: Mutex::default(), seats: Semaphore::new(seats) }
+    }
+
+    fn queue(&self, key: &str) -> Arc<Queue> {
+        let mut queues = self.queues.lock().unwrap_or_else(PoisonError::into_inner);
+        if let Some(queue) = queues.get(key).and_then(Weak::upgrade) {
+            return queue;
+        }
+        // Sweeping only when the map would grow keeps the cost per request constant.
+        if queues.len() == queues.capacity() {
+            queues.retain(|_, queue| queue.strong_count() > 0);
+        }
+        let queue = Arc::default();
+        queues.insert(key.to_owned(), Arc::downgrade(&queue));
+        queue
+    }
+}
+
+/// The statement's `$1` is set here: null to forbid waiting, else the milliseconds already waited.
+pub async fn run(db: &Db, mut statement: Statement) -> Result<Vec<Row>, Error> {
+    let started = Instant::now();
+    let busy = match attempt(db, &mut statement, started + DEFAULT_WAIT, None).await {
+        Err(Error::Busy(busy)) => busy,
+        settled => return settled,
+    };
+    metrics::counter!("holdfast_lock_waits_total").increment(1);
+
+    let deadline = started + Duration::from_millis(busy.wait_ms);
+    let queue = busy.queue.as_deref().map(|key| db.waiting_room.queue(key)).unwrap_or_default();
+    let Ok(_turn) = timeout_at(deadline, queue.lock()).await else { return Err(Error::Busy(busy)) };
+
+    // With every seat taken by locks that are stuck, a briefly held one must still be won: so keep trying.
+    let mut pause = FIRST_POLL;
+    while Instant::now() < deadline {
+        if let Ok(_seat) = timeout_at(deadline.min(Instant::now() + pause), db.waiting_room.seats.acquire()).await {
+            return attempt(db, &mut statement, deadline, Some(started)).await;
+        }
+        match attempt(db, &mut statement, deadline, None).await {
+            Err(Error::Busy(_)) => pause = SLOWEST_POLL.min(pause * 2),
+            settled => return settled,
+        }
+    }
+    Err(Error::Busy(busy))
+}
+
+async fn attempt(
+    db: &Db,
+    statement: &mut Statement,
+    deadline: Instant,
+    waiting_since: Option<Instant>,
+) -> Result<Vec<Row>, Error> {
+    let connection = db.connection(deadline).await?;
+    statement.args[0] = waiting_since.map(|since| since.elapsed().as_millis() as i32).into();
+    statement.run(&connection).await
+}

@@ -1,0 +1,121 @@
+//! Declaring routes. A route names its SQL operation and a handler; its OpenAPI entry follows from their types.
+//!
+//! A handler is `async fn(Call, P, I) -> Reply<O>`. `P` is the path's values, and `I` the query of a GET or the
+//! JSON body of any other method.
+
+use std::sync::Arc;
+
+use axum::Router;
+use axum::extract::{Request, State};
+use axum::http::Method;
+use axum::response::Response;
+use axum::routing::{MethodFilter, on};
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+use utoipa::ToSchema;
+
+use super::input::{self, FromPath, Paging, Received};
+use super::openapi::{Route, Shape};
+use super::{App, Call, Page, Reply, envelope};
+
+pub trait Input: DeserializeOwned + ToSchema + Send + 'static {}
+impl<T: DeserializeOwned + ToSchema + Send + 'static> Input for T {}
+
+pub trait Output: Serialize + ToSchema + Send + 'static {}
+impl<T: Serialize + ToSchema + Send + 'static> Output for T {}
+
+pub trait Handler<C, P, I, O>: Copy + Send + Sync + 'static {
+    fn handle(self, caller: C, path: P, input: I) -> impl Future<Output = Reply<O>> + Send;
+}
+
+impl<F, R, C, P, I, O> Handler<C, P, I, O> for F
+where
+    F: Fn(C, P, I) -> R + Copy + Send + Sync + 'static,
+    R: Future<Output = Reply<O>> + Send,
+{
+    fn handle(self, caller: C, path: P, input: I) -> impl Future<Output = Reply<O>> + Send {
+        self(caller, path, input)
+    }
+}
+
+#[derive(Default)]
+pub struct Api {
+    pub(super) router: Router<Arc<App>>,
+    pub(super) routes: Vec<Route>,
+}
+
+impl Api {
+    /// A route for signed-in staff. Who may call it is declared with the operation, in SQL.
+    pub fn route<P: FromPath, I: Input, O: Output>(
+        &mut self,
+        method: Method,
+        path: &str,
+        operation: &'static str,
+        handler: impl Handler<Call, P, I, O>,
+    ) {
+        self.staff_route(Route::new::<P, I>(method, path, operation, Shape::of::<O>()), handler);
+    }
+
+    /// A GET that also takes `page` and `pageSize`, which become the operation's last two arguments.
+    pub fn list<P: FromPath, I: Input, O: Output>(
+        &mut self,
+        path: &str,
+        operation: &'static str,
+        handler: impl Handler<Call, P, I, Page<O>>,
+    ) {
+        let route = Route::new::<P, I>(Method::GET, path, operation, Shape::page_of::<O>());
+        self.staff_route(Route { paged: true, ..route }, handler);
+    }
+
+    /// A route that takes no token.
+    pub fn open<P: FromPath, I: Input, O: Output>(
+        &mut self,
+        method: Method,
+        path: &str,
+        (name, summary): (&'static str, &'static str),
+        handler: impl Handler<Arc<App>, P, I, O>,
+    ) {
+        let route = Route { open_summary: Some(summary), ..Route::new::<P, I>(method, path, name, Shape::of::<O>()) };
+        self.add(route, move |app, request| async move {
+            let received = input::receive(request).await?;
+            Ok(envelope::success(&handler.handle(app, received.path()?, received.input()?).await?))
+        });
+    }
+
+    fn staff_route<P: FromPath, I: Input, O: Serialize + 'static>(
+        &mut self,
+        route: Route,
+        handler: impl Handler<Call, P, I, O>,
+    ) {
+        let (operation, paged) = (route.operation, route.paged);
+        self.add(route, move |app, request| async move {
+            let mut call = Call::from_headers(app, operation, &request)?;
+            let understood = input::receive(request).await.and_then(|received| understand(&mut call, &received, paged));
+            match understood {
+                Ok((path, input)) => Ok(envelope::success(&handler.handle(call, path, input).await?)),
+                // A lapsed sign-in or a wrong role is the answer before any fault of shape.
+                Err(malformed) => call.authorize().await.and(Err(malformed)),
+            }
+        });
+    }
+
+    fn add<R: Future<Output = Reply<Response>> + Send + 'static>(
+        &mut self,
+        route: Route,
+        respond: impl Fn(Arc<App>, Request) -> R + Copy + Send + Sync + 'static,
+    ) {
+        let method = MethodFilter::try_from(route.method.clone()).expect("routes use standard methods");
+        let handler = move |State(app): State<Arc<App>>, request: Request| respond(app, request);
+        self.router = std::mem::take(&mut self.router).route(&route.path, on(method, handler));
+        self.routes.push(route);
+    }
+}
+
+fn understand<P: FromPath, I: Input>(call: &mut Call, received: &Received, paged: bool) -> Reply<(P, I)> {
+    let understood = (received.path()?, received.input()?);
+    call.take_idempotency_key(received)?;
+    if paged {
+        call.take_paging(received.input::<Paging>()?);
+    }
+    Ok(understood)
+}

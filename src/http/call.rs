@@ -1,0 +1,114 @@
+//! A signed-in request on its way to its one SQL call.
+
+use std::sync::Arc;
+
+use axum::extract::Request;
+use axum::http::Method;
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+
+use super::input::{Paging, Received};
+use super::observe::RequestId;
+use super::{App, Claims, Id, NoInput, Reply};
+use crate::db::{Arg, Error, Statement};
+
+/// Checks that the token is not revoked, and gives the actor. `$1` is filled in by `Db::request`.
+const ACTOR: &str = "core.begin_request($2, $3, $4, $5, $1)";
+const ACTOR_ARGS: usize = 5;
+
+pub struct Call {
+    pub app: Arc<App>,
+    operation: &'static str,
+    claims: Claims,
+    request_id: Option<String>,
+    args: Vec<Arg>,
+    paging: Option<Paging>,
+    idempotency: Option<Idempotency>,
+}
+
+struct Idempotency {
+    key: String,
+    request_digest: Vec<u8>,
+}
+
+impl Call {
+    pub fn arg(mut self, value: impl Into<Arg>) -> Self {
+        self.args.push(value.into());
+        self
+    }
+
+    pub fn json(self, value: &impl Serialize) -> Self {
+        self.arg(Arg::json(value))
+    }
+
+    /// For a reply that holds a token.
+    pub fn never_stored(self) -> Self {
+        Self { idempotency: None, ..self }
+    }
+
+    /// Calls the operation with the actor, and then the arguments given.
+    pub async fn run<T: DeserializeOwned>(mut self) -> Reply<T> {
+        let mut args = self.actor_args();
+        args.append(&mut self.args);
+        args.extend(self.paging.into_iter().flat_map(|paging| [paging.page.into(), paging.page_size.into()]));
+        let operation = self.operation;
+        let rest: String = (ACTOR_ARGS + 1..=args.len()).map(|n| format!(", ${n}")).collect();
+
+        let sql = match self.idempotency {
+            None => format!("select {operation}({ACTOR}{rest})::text"),
+            Some(Idempotency { key, request_digest }) => {
+                let identity = format!("${}, ${}", args.len() + 1, args.len() + 2);
+                args.extend([key.into(), request_digest.into()]);
+                format!(
+                    "select coalesce(core.recall_reply(actor, '{operation}', {identity}), \
+                     core.store_reply(actor, {identity}, {operation}(actor{rest})::text)) from {ACTOR} actor"
+                )
+            }
+        };
+        self.app.db.request(Statement::new(sql, args)).await
+    }
+
+    /// The whole handler of a command that takes only the id in its path.
+    pub async fn on_id(self, id: Id, _: NoInput) -> Reply<()> {
+        self.arg(id).run().await
+    }
+
+    /// Checks the sign-in and the role alone: before work that is costly, or in place of a call that cannot be made.
+    pub async fn authorize(&self) -> Reply<()> {
+        let sql = format!("select to_json(core.authorize({ACTOR}, '{}'))::text", self.operation);
+        self.app.db.request::<String>(Statement::new(sql, self.actor_args())).await.map(drop)
+    }
+
+    pub fn user_id(&self) -> i64 {
+        self.claims.user_id
+    }
+
+    pub(super) fn from_headers(app: Arc<App>, operation: &'static str, request: &Request) -> Reply<Self> {
+        let claims = app.keys.verify(request.headers()).ok_or_else(|| Error::named("NOT_SIGNED_IN", []))?;
+        let request_id = request.extensions().get::<RequestId>().map(|id| id.0.clone());
+        Ok(Self { app, operation, claims, request_id, args: Vec::new(), paging: None, idempotency: None })
+    }
+
+    pub(super) fn take_paging(&mut self, paging: Paging) {
+        self.paging = Some(paging);
+    }
+
+    pub(super) fn take_idempotency_key(&mut self, received: &Received) -> Reply<()> {
+        if let Some(key) = received.head.headers.get("idempotency-key")
+            && !matches!(received.head.method, Method::GET | Method::HEAD)
+        {
+            let key =
+                str::from_utf8(key.as_bytes()).map_err(|_| Error::named("FIELD_NOT_TEXT", [&"Idempotency-Key"]))?;
+            // Keyed, because the request may hold a password.
+            let request_digest = self.app.keys.digest(&received.canonical_form());
+            self.idempotency = Some(Idempotency { key: key.to_owned(), request_digest });
+        }
+        Ok(())
+    }
+
+    fn actor_args(&self) -> Vec<Arg> {
+        let Claims { user_id, credential_version, api_token_id } = self.claims;
+        let request_id = self.request_id.clone();
+        vec![None::<i32>.into(), user_id.into(), credential_version.into(), api_token_id.into(), request_id.into()]
+    }
+}

@@ -1,0 +1,158 @@
+//! The OpenAPI document: shapes from the handlers' types, summaries and roles from the SQL operations.
+
+use anyhow::{Context, ensure};
+use axum::http::Method;
+use serde_json::{Map, Value, json};
+use utoipa::ToSchema;
+
+use super::catalogue::Catalogue;
+use super::input::{FromPath, NoInput, Paging};
+
+pub struct Route {
+    pub method: Method,
+    pub path: String,
+    pub operation: &'static str,
+    pub path_values: Vec<Value>,
+    pub input: Shape,
+    pub output: Shape,
+    pub paged: bool,
+    /// Set where the route takes no token, and so has no SQL operation to describe it.
+    pub open_summary: Option<&'static str>,
+}
+
+impl Route {
+    pub fn new<P: FromPath, I: ToSchema>(method: Method, path: &str, operation: &'static str, output: Shape) -> Self {
+        let path_values = P::schemas().iter().map(|schema| json!(schema)).collect();
+        Self {
+            method,
+            path: path.into(),
+            operation,
+            path_values,
+            input: Shape::of::<I>(),
+            output,
+            paged: false,
+            open_summary: None,
+        }
+    }
+}
+
+/// A JSON schema, with the named ones that it refers to.
+pub struct Shape {
+    schema: Value,
+    components: Vec<(String, Value)>,
+}
+
+impl Shape {
+    pub fn of<T: ToSchema>() -> Self {
+        let mut components = Vec::new();
+        T::schemas(&mut components);
+        let schema = if T::name() == <()>::name() { json!({"type": "null"}) } else { json!(T::schema()) };
+        Self { schema, components: components.into_iter().map(|(name, schema)| (name, json!(schema))).collect() }
+    }
+
+    pub fn page_of<T: ToSchema>() -> Self {
+        let Self { schema, components } = Self::of::<T>();
+        let properties = json!({"records": {"type": "array", "items": schema}, "total": {"type": "integer"}});
+        Self {
+            schema: json!({"type": "object", "required": ["records", "total"], "properties": properties}),
+            components,
+        }
+    }
+
+    fn as_query(&self) -> impl Iterator<Item = Value> {
+        self.schema["properties"].as_object().into_iter().flatten().map(|(name, schema)| {
+            let required = self.schema["required"].as_array().is_some_and(|names| names.contains(&json!(name)));
+            json!({"name": name, "in": "query", "required": required, "schema": schema})
+        })
+    }
+}
+
+pub fn document(routes: &[Route], catalogue: &Catalogue) -> anyhow::Result<Value> {
+    let mut paths = json!({});
+    let mut schemas = Map::new();
+    for route in routes {
+        paths[&route.path][route.method.as_str().to_lowercase()] = operation(route, catalogue)?;
+        for (name, schema) in route.input.components.iter().chain(&route.output.components) {
+            ensure!(schemas.entry(name).or_insert(schema.clone()) == schema, "two API types are named {name}");
+        }
+    }
+    schemas.insert("Refusal".into(), envelope(false, &json!({"type": "null"})));
+    Ok(json!({
+        "openapi": "3.1.0",
+        "info": {
+            "title": "Holdfast",
+            "version": env!("CARGO_PKG_VERSION"),
+            "description": "Each operation's id is the SQL function that it calls. \
+                A business refusal is HTTP 200 with a six-digit `code` and `success` false."
+        },
+        "paths": paths,
+        "components": {
+            "schemas": schemas,
+            "securitySchemes": {"bearer": {"type": "http", "scheme": "bearer", "bearerFormat": "JWT"}},
+            "parameters": {
+                "Language": {
+                    "name": "X-Language", "in": "header", "schema": {"type": "string"},
+                    "description": "`en` for messages in English."
+                },
+                "IdempotencyKey": {
+                    "name": "Idempotency-Key", "in": "header", "schema": {"type": "string", "maxLength": 255},
+                    "description": "The same caller and key get the first successful reply again, for 24 hours."
+                }
+            }
+        }
+    }))
+}
+
+fn operation(route: &Route, catalogue: &Catalogue) -> anyhow::Result<Value> {
+    let refusal = json!({"$ref": "#/components/schemas/Refusal"});
+    let outcome = json!({"oneOf": [envelope(true, &route.output.schema), refusal]});
+    let mut operation = json!({
+        "operationId": route.operation,
+        "tags": [route.operation.split('.').next()],
+        "parameters": parameters(route),
+        "responses": {
+            "200": {"description": "Success, or a business refusal.", "content": {"application/json": {"schema": outcome}}},
+            "default": {"description": "`code` is the HTTP status.", "content": {"application/json": {"schema": refusal}}}
+        }
+    });
+    if let Some(summary) = route.open_summary {
+        operation["summary"] = json!(summary);
+    } else {
+        let declared = catalogue.operations.get(route.operation);
+        let declared = declared.with_context(|| format!("the database has no operation {}", route.operation))?;
+        operation["summary"] = json!(declared.summary);
+        operation["description"] = json!(format!("Roles: {}.", declared.roles.join(", ")));
+        operation["security"] = json!([{"bearer": []}]);
+    }
+    if route.method != Method::GET && route.input.schema != Shape::of::<NoInput>().schema {
+        let required = route.input.schema.get("required").is_some();
+        operation["requestBody"] =
+            json!({"required": required, "content": {"application/json": {"schema": route.input.schema}}});
+    }
+    Ok(operation)
+}
+
+fn parameters(route: &Route) -> Vec<Value> {
+    let names = route.path.split('/').filter_map(|segment| segment.strip_prefix('{')?.strip_suffix('}'));
+    let mut parameters: Vec<Value> = (names.zip(&route.path_values))
+        .map(|(name, schema)| json!({"name": name, "in": "path", "required": true, "schema": schema}))
+        .collect();
+    if route.method == Method::GET {
+        parameters.extend(route.input.as_query());
+    } else if route.open_summary.is_none() {
+        parameters.push(json!({"$ref": "#/components/parameters/IdempotencyKey"}));
+    }
+    if route.paged {
+        parameters.extend(Shape::of::<Paging>().as_query());
+    }
+    parameters.push(json!({"$ref": "#/components/parameters/Language"}));
+    parameters
+}
+
+fn envelope(success: bool, data: &Value) -> Value {
+    json!({
+        "type": "object",
+        "required": ["code", "message", "data", "success"],
+        "properties": {"code": {"type": "integer"}, "message": {"type": "string"}, "data": data, "success": {"const": success}}
+    })
+}

@@ -1,0 +1,49 @@
+//! What supervisors and monitoring ask: is the process up, is its database, and the metrics.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use axum::Router;
+use axum::extract::State;
+use axum::http::header::CONTENT_TYPE;
+use axum::response::Response;
+use axum::routing::get;
+use metrics_exporter_prometheus::PrometheusBuilder;
+
+use super::{App, Reply, envelope};
+use crate::db::{Error, Statement};
+
+const READY_TIME_LIMIT: Duration = Duration::from_secs(2);
+const BUCKET_SECONDS: [f64; 11] = [0.001, 0.0025, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 1.0, 3.0, 10.0];
+
+pub fn routes() -> anyhow::Result<Router<Arc<App>>> {
+    let recorder = PrometheusBuilder::new().set_buckets(&BUCKET_SECONDS)?.install_recorder()?;
+    let upkept = recorder.clone();
+    // Samples pile up until they are folded into their buckets, scraped or not.
+    tokio::spawn(async move {
+        loop {
+            tokio::time::sleep(Duration::from_secs(5)).await;
+            upkept.run_upkeep();
+        }
+    });
+
+    let metrics = move |State(app): State<Arc<App>>| async move {
+        app.db.report_metrics();
+        ([(CONTENT_TYPE, "text/plain; version=0.0.4")], recorder.render())
+    };
+    Ok(Router::new()
+        .route("/healthz", get(async || envelope::success(&())))
+        .route("/readyz", get(ready))
+        .route("/metrics", get(metrics)))
+}
+
+async fn ready(State(app): State<Arc<App>>) -> Reply<Response> {
+    let probe =
+        app.db.rows(Statement::new("select from core.installed_rules where not pg_is_in_recovery()", Vec::new()));
+    match tokio::time::timeout(READY_TIME_LIMIT, probe).await {
+        Ok(Ok(rows)) if !rows.is_empty() => Ok(envelope::success(&())),
+        Ok(Ok(_)) => Err(Error::Unavailable(anyhow::anyhow!("it is a standby"))),
+        Ok(Err(cause)) => Err(Error::Unavailable(cause.into())),
+        Err(cause) => Err(Error::Unavailable(cause.into())),
+    }
+}

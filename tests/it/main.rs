@@ -1,0 +1,3 @@
+//! The integration tests: the real binary on a real PostgreSQL.
+
+mod support;
