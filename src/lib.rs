@@ -8,6 +8,7 @@ mod core;
 mod db;
 mod house;
 mod http;
+mod sheets;
 mod stock;
 
 #[doc(hidden)]

@@ -71,11 +71,7 @@ async fn apply_migrations(client: &mut Client) -> anyhow::Result<()> {
 
 async fn install_rules(client: &mut Client) -> anyhow::Result<()> {
     let revision: i64 = sql_file("REVISION")?.trim().parse()?;
-    let files = sql_file("install.sql")?
-        .lines()
-        .filter_map(|line| line.strip_prefix("\\ir "))
-        .map(|path| Ok((path.to_owned(), sql_file(path)?)))
-        .collect::<anyhow::Result<Vec<_>>>()?;
+    let files = files_included_by("install.sql")?;
     let mut hasher = digest::Context::new(&digest::SHA256);
     files.iter().for_each(|(_, sql)| hasher.update(sql.as_bytes()));
     let checksum = hex::encode(hasher.finish());
@@ -96,6 +92,21 @@ async fn install_rules(client: &mut Client) -> anyhow::Result<()> {
         tokio::time::sleep(std::time::Duration::from_millis(500)).await;
     }
     unreachable!("the last try returns")
+}
+
+/// The paths and texts that an `install.sql` names with psql's `\ir`, in order.
+fn files_included_by(manifest: &str) -> anyhow::Result<Vec<(String, String)>> {
+    let folder = manifest.trim_end_matches("install.sql");
+    let mut files = Vec::new();
+    for name in sql_file(manifest)?.lines().filter_map(|line| line.strip_prefix("\\ir ")) {
+        let path = format!("{folder}{name}");
+        if name.ends_with("install.sql") {
+            files.extend(files_included_by(&path)?);
+        } else {
+            files.push((path.clone(), sql_file(&path)?));
+        }
+    }
+    Ok(files)
 }
 
 async fn install_files(

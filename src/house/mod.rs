@@ -4,6 +4,7 @@ mod assignments;
 mod orders;
 mod ownership;
 mod requirements;
+mod sheets;
 
 use crate::http::Api;
 
@@ -12,6 +13,7 @@ pub fn routes(api: &mut Api) {
     requirements::routes(api);
     ownership::routes(api);
     assignments::routes(api);
+    sheets::routes(api);
 }
 
 /// A path below one requirement.

@@ -1,0 +1,12 @@
+\ir declare.sql
+\ir errors.sql
+\ir clock.sql
+\ir fields.sql
+\ir audit.sql
+\ir machines.sql
+\ir commands.sql
+\ir settings.sql
+\ir locks.sql
+\ir requests.sql
+\ir users.sql
+\ir sign_in.sql

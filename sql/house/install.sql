@@ -1,0 +1,13 @@
+\ir errors.sql
+\ir states.sql
+\ir access.sql
+\ir repeat_window.sql
+\ir items.sql
+\ir rows.sql
+\ir submit.sql
+\ir confirm.sql
+\ir clear.sql
+\ir ownership.sql
+\ir orders.sql
+\ir reads.sql
+\ir invariants.sql

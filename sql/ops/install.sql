@@ -1,0 +1,4 @@
+\ir invariants.sql
+\ir locks.sql
+\ir settings.sql
+\ir desk.sql

@@ -1,0 +1,6 @@
+\ir errors.sql
+\ir locks.sql
+\ir hotels.sql
+\ir ledger.sql
+\ir calendar.sql
+\ir invariants.sql
