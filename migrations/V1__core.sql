@@ -36,7 +36,7 @@ create table core.transition (
 
 create table core.setting (
   name text primary key,
-  kind text not null check (kind in ('duration', 'integer', 'boolean', 'time_zone')),
+  kind text not null check (kind in ('duration', 'integer', 'boolean', 'time_zone', 'url', 'text')),
   default_value text not null,
   chosen_value text,
   least_value text,

@@ -7,6 +7,7 @@
 \ir house/install.sql
 \ir house/sheets/install.sql
 \ir fleet/install.sql
+\ir sale/install.sql
 \ir ops/install.sql
 
 \ir core/drop_retired.sql

@@ -4,10 +4,15 @@
 
 mod cli;
 mod config;
+mod connect;
+mod console;
 mod core;
 mod db;
+mod fleet;
 mod house;
 mod http;
+mod outbox;
+mod sale;
 mod sheets;
 mod stock;
 
@@ -17,7 +22,11 @@ pub use {cli::run, db::private::PrivatePostgres};
 fn routes() -> http::Api {
     let mut api = http::Api::default();
     crate::core::routes(&mut api);
+    outbox::routes(&mut api);
     stock::routes(&mut api);
     house::routes(&mut api);
+    fleet::routes(&mut api);
+    sale::routes(&mut api);
+    console::routes(&mut api);
     api
 }

@@ -2,12 +2,17 @@
 //!
 //! `cargo bench` runs every job, and `cargo bench -- desk` those named. `BENCH_SECONDS` sets a round's length.
 
+mod console;
 mod desk;
 #[allow(dead_code, reason = "shared with the tests")]
 #[path = "../../tests/it/support/instance.rs"]
 mod instance;
 mod load;
+mod outbox;
 mod rig;
+mod sale;
+mod search;
+mod sheets;
 #[allow(dead_code, reason = "shared with the tests")]
 #[path = "../../tests/it/support/sql.rs"]
 mod sql;
@@ -19,5 +24,20 @@ async fn main() {
     let rig = rig::Rig::start().await;
     if wanted("desk") {
         desk::run(&rig).await;
+    }
+    if wanted("outbox") {
+        outbox::run(&rig).await;
+    }
+    if wanted("sheets") {
+        sheets::run(&rig).await;
+    }
+    if wanted("search") {
+        search::run(&rig).await;
+    }
+    if wanted("sale") {
+        sale::run(&rig).await;
+    }
+    if wanted("console") {
+        console::run(&rig).await;
     }
 }

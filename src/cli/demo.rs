@@ -9,16 +9,17 @@ use crate::config::Config;
 use crate::db::private::PrivatePostgres;
 use crate::db::{Statement, migrate};
 
-const FIXTURES: [&str; 3] = ["fixtures/staff.sql", "fixtures/hotels.sql", "fixtures/orders.sql"];
-
 pub async fn run(listen: Option<SocketAddr>) -> anyhow::Result<()> {
     let config = Config::default();
     let listener = serve::bind(listen.unwrap_or(config.listen)).await?;
     let database = Database::private(PrivatePostgres::temporary(&["fsync=off"])?)?;
     database.migrate().await?;
     let client = database.target.connect().await?;
-    for path in FIXTURES {
-        client.batch_execute(&migrate::sql_file(path)?).await.with_context(|| format!("sql/{path}"))?;
+    client
+        .batch_execute(&format!("select ops.set_setting('core.public_url', 'http://{}')", listener.local_addr()?))
+        .await?;
+    for (path, sql) in migrate::files_included_by("fixtures/install.sql")? {
+        client.batch_execute(&sql).await.with_context(|| format!("sql/{path}"))?;
     }
 
     let password = std::env::var(user::PASSWORD_VARIABLE).or_else(|_| random_password())?;

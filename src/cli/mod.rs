@@ -3,6 +3,8 @@
 mod check;
 mod database;
 mod demo;
+mod import;
+mod sale;
 mod serve;
 mod user;
 
@@ -52,6 +54,10 @@ enum Command {
     User(user::Command),
     /// Check the invariants, and fail if any is broken
     Check,
+    /// Load a spreadsheet, all or nothing
+    Import(import::Command),
+    /// Tools for a sale's bad night
+    Sale(sale::Command),
 }
 
 pub fn run() -> ExitCode {
@@ -83,6 +89,8 @@ async fn dispatch(Cli { command, data_dir }: Cli) -> anyhow::Result<()> {
         }
         Command::Migrate => Database::open(data_dir)?.migrate().await,
         Command::User(command) => user::run(command, data_dir).await,
+        Command::Import(command) => import::run(command, data_dir).await,
+        Command::Sale(command) => sale::run(command, data_dir).await,
         Command::Check => check::run(&Database::open(data_dir)?).await,
     }
 }

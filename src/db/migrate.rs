@@ -39,7 +39,7 @@ pub async fn run(target: &Target) -> anyhow::Result<()> {
 }
 
 /// The text of a file in `sql/`.
-pub fn sql_file(path: &str) -> anyhow::Result<String> {
+fn sql_file(path: &str) -> anyhow::Result<String> {
     let bytes: Cow<[u8]> = SqlFiles::get(path).with_context(|| format!("sql/{path} is not embedded"))?.data;
     Ok(String::from_utf8(bytes.into_owned())?)
 }
@@ -95,7 +95,7 @@ async fn install_rules(client: &mut Client) -> anyhow::Result<()> {
 }
 
 /// The paths and texts that an `install.sql` names with psql's `\ir`, in order.
-fn files_included_by(manifest: &str) -> anyhow::Result<Vec<(String, String)>> {
+pub fn files_included_by(manifest: &str) -> anyhow::Result<Vec<(String, String)>> {
     let folder = manifest.trim_end_matches("install.sql");
     let mut files = Vec::new();
     for name in sql_file(manifest)?.lines().filter_map(|line| line.strip_prefix("\\ir ")) {

@@ -15,7 +15,7 @@ use serde::de::DeserializeOwned;
 use utoipa::ToSchema;
 
 use super::input::{self, FromPath, Paging, Received};
-use super::openapi::{Route, Shape};
+use super::openapi::{Access, Route, Shape};
 use super::{App, Call, Page, Reply, envelope};
 
 pub trait Input: DeserializeOwned + ToSchema + Send + 'static {}
@@ -75,7 +75,7 @@ impl Api {
         (name, summary): (&'static str, &'static str),
         handler: impl Handler<Arc<App>, P, I, O>,
     ) {
-        let route = Route { open_summary: Some(summary), ..Route::new::<P, I>(method, path, name, Shape::of::<O>()) };
+        let route = Route { access: Access::Open(summary), ..Route::new::<P, I>(method, path, name, Shape::of::<O>()) };
         self.add(route, move |app, request| async move {
             let received = input::receive(request).await?;
             Ok(envelope::success(&handler.handle(app, received.path()?, received.input()?).await?))
@@ -99,10 +99,16 @@ impl Api {
         });
     }
 
-    fn add<R: Future<Output = Reply<Response>> + Send + 'static>(
+    /// Pages and assets, which are no part of the REST API.
+    pub fn merge(&mut self, pages: Router<Arc<App>>) {
+        self.router = std::mem::take(&mut self.router).merge(pages);
+    }
+
+    /// A route that reads its request and writes its response itself.
+    pub fn add<R: Future<Output = Reply<Response>> + Send + 'static>(
         &mut self,
         route: Route,
-        respond: impl Fn(Arc<App>, Request) -> R + Copy + Send + Sync + 'static,
+        respond: impl Fn(Arc<App>, Request) -> R + Clone + Send + Sync + 'static,
     ) {
         let method = MethodFilter::try_from(route.method.clone()).expect("routes use standard methods");
         let handler = move |State(app): State<Arc<App>>, request: Request| respond(app, request);

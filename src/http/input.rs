@@ -14,7 +14,7 @@ use tokio::time::timeout;
 use utoipa::openapi::{RefOr, Schema};
 use utoipa::{PartialSchema, ToSchema};
 
-use super::{Id, Reply, values};
+use super::{Id, Reply, Text, values};
 use crate::db::Error;
 
 const MOST_BODY_BYTES: usize = 2 << 20;
@@ -36,7 +36,7 @@ pub struct Paging {
 pub struct Received {
     pub head: Parts,
     path_values: RawPathParams,
-    body: Bytes,
+    pub body: Bytes,
 }
 
 pub async fn receive(request: Request) -> Reply<Received> {
@@ -180,3 +180,4 @@ macro_rules! path_value {
 
 path_value!(Id, "FIELD_NOT_ID");
 path_value!(i32, "FIELD_NOT_INTEGER");
+path_value!(Text, "FIELD_NOT_TEXT");

@@ -1,13 +1,13 @@
 //! HTTP: the token's signature, a request's shape, and the envelope. Everything else is decided in SQL.
 
-mod api;
+pub mod api;
 mod call;
-mod catalogue;
+pub mod catalogue;
 mod docs;
-mod envelope;
-mod input;
-mod observe;
-mod openapi;
+pub mod envelope;
+pub mod input;
+pub mod observe;
+pub mod openapi;
 mod probes;
 mod token;
 mod values;
@@ -19,7 +19,7 @@ use axum::{Router, middleware};
 pub use api::Api;
 pub use call::Call;
 pub use input::NoInput;
-pub use token::{Claims, Keys};
+pub use token::{Claims, Keys, bearer};
 pub use values::{Date, Id, Instant, Money, Page, Text};
 
 use crate::db::{Db, Error};
@@ -29,7 +29,7 @@ pub type Reply<T> = Result<T, Error>;
 pub struct App {
     pub db: Db,
     pub keys: Keys,
-    catalogue: catalogue::Catalogue,
+    pub catalogue: catalogue::Catalogue,
 }
 
 pub async fn router(db: Db, api: Api) -> anyhow::Result<Router> {

@@ -16,8 +16,15 @@ pub struct Route {
     pub input: Shape,
     pub output: Shape,
     pub paged: bool,
-    /// Set where the route takes no token, and so has no SQL operation to describe it.
-    pub open_summary: Option<&'static str>,
+    pub access: Access,
+}
+
+/// Who calls a route. Only staff routes are SQL operations, so the others bring their own summary.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Access {
+    Staff,
+    Buyer(&'static str),
+    Open(&'static str),
 }
 
 impl Route {
@@ -31,7 +38,7 @@ impl Route {
             input: Shape::of::<I>(),
             output,
             paged: false,
-            open_summary: None,
+            access: Access::Staff,
         }
     }
 }
@@ -88,7 +95,10 @@ pub fn document(routes: &[Route], catalogue: &Catalogue) -> anyhow::Result<Value
         "paths": paths,
         "components": {
             "schemas": schemas,
-            "securitySchemes": {"bearer": {"type": "http", "scheme": "bearer", "bearerFormat": "JWT"}},
+            "securitySchemes": {
+                "bearer": {"type": "http", "scheme": "bearer", "bearerFormat": "JWT", "description": "A member of staff."},
+                "buyer": {"type": "http", "scheme": "bearer", "bearerFormat": "JWT", "description": "A buyer."}
+            },
             "parameters": {
                 "Language": {
                     "name": "X-Language", "in": "header", "schema": {"type": "string"},
@@ -115,8 +125,11 @@ fn operation(route: &Route, catalogue: &Catalogue) -> anyhow::Result<Value> {
             "default": {"description": "`code` is the HTTP status.", "content": {"application/json": {"schema": refusal}}}
         }
     });
-    if let Some(summary) = route.open_summary {
+    if let Access::Open(summary) = route.access {
         operation["summary"] = json!(summary);
+    } else if let Access::Buyer(summary) = route.access {
+        operation["summary"] = json!(summary);
+        operation["security"] = json!([{"buyer": []}]);
     } else {
         let declared = catalogue.operations.get(route.operation);
         let declared = declared.with_context(|| format!("the database has no operation {}", route.operation))?;
@@ -139,7 +152,7 @@ fn parameters(route: &Route) -> Vec<Value> {
         .collect();
     if route.method == Method::GET {
         parameters.extend(route.input.as_query());
-    } else if route.open_summary.is_none() {
+    } else if route.access == Access::Staff {
         parameters.push(json!({"$ref": "#/components/parameters/IdempotencyKey"}));
     }
     if route.paged {

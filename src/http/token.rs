@@ -4,14 +4,15 @@ use aws_lc_rs::hmac;
 use axum::http::HeaderMap;
 use axum::http::header::AUTHORIZATION;
 use jsonwebtoken::{Algorithm, DecodingKey, EncodingKey, Header, Validation};
+use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
-use super::{Id, Reply};
+use super::Reply;
 use crate::db::{Db, Error, Statement};
 
-const AUDIENCE: &str = "staff";
+const STAFF: &str = "staff";
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Deserialize, Serialize)]
 pub struct Claims {
     pub user_id: i64,
     pub credential_version: i32,
@@ -19,14 +20,11 @@ pub struct Claims {
 }
 
 #[derive(Deserialize, Serialize)]
-struct Payload {
-    sub: Id,
-    ver: i32,
+struct Payload<T> {
     aud: String,
     #[serde(skip_serializing_if = "Option::is_none")]
-    jti: Option<Id>,
-    #[serde(skip_serializing_if = "Option::is_none")]
     exp: Option<u64>,
+    claims: T,
 }
 
 pub struct Keys {
@@ -45,8 +43,8 @@ impl Keys {
         let signing = derive("tokens");
 
         let mut validation = Validation::new(Algorithm::HS256);
-        validation.set_required_spec_claims(&["aud"]);
-        validation.set_audience(&[AUDIENCE]);
+        validation.required_spec_claims.clear();
+        validation.validate_aud = false;
         validation.leeway = 0;
         Ok(Self {
             encoding: EncodingKey::from_secret(signing.as_ref())?,
@@ -56,30 +54,32 @@ impl Keys {
         })
     }
 
-    /// With no lifetime, the token lasts until it is revoked.
     pub fn sign(&self, claims: Claims, lifetime_seconds: Option<u64>) -> Reply<String> {
-        let payload = Payload {
-            sub: Id(claims.user_id),
-            ver: claims.credential_version,
-            aud: AUDIENCE.into(),
-            jti: claims.api_token_id.map(Id),
-            exp: lifetime_seconds.map(|seconds| jsonwebtoken::get_current_timestamp() + seconds),
-        };
-        jsonwebtoken::encode(&Header::default(), &payload, &self.encoding).map_err(Error::internal)
+        self.sign_for(STAFF, claims, lifetime_seconds)
     }
 
     pub(super) fn verify(&self, headers: &HeaderMap) -> Option<Claims> {
-        let (scheme, token) = headers.get(AUTHORIZATION)?.to_str().ok()?.split_once(' ')?;
-        scheme.eq_ignore_ascii_case("bearer").then_some(())?;
-        let payload: Payload = jsonwebtoken::decode(token.trim(), &self.decoding, &self.validation).ok()?.claims;
-        Some(Claims {
-            user_id: payload.sub.0,
-            credential_version: payload.ver,
-            api_token_id: payload.jti.map(|id| id.0),
-        })
+        self.verify_for(STAFF, bearer(headers)?)
     }
 
-    pub(super) fn digest(&self, bytes: &[u8]) -> Vec<u8> {
+    /// A token is good for its own audience only. With no lifetime, it lasts until it is revoked.
+    pub fn sign_for(&self, audience: &str, claims: impl Serialize, lifetime_seconds: Option<u64>) -> Reply<String> {
+        let exp = lifetime_seconds.map(|seconds| jsonwebtoken::get_current_timestamp() + seconds);
+        let payload = Payload { aud: audience.into(), exp, claims };
+        jsonwebtoken::encode(&Header::default(), &payload, &self.encoding).map_err(Error::internal)
+    }
+
+    pub fn verify_for<T: DeserializeOwned>(&self, audience: &str, token: &str) -> Option<T> {
+        let payload: Payload<T> = jsonwebtoken::decode(token, &self.decoding, &self.validation).ok()?.claims;
+        (payload.aud == audience).then_some(payload.claims)
+    }
+
+    pub fn digest(&self, bytes: &[u8]) -> Vec<u8> {
         hmac::sign(&self.digesting, bytes).as_ref().to_vec()
     }
+}
+
+pub fn bearer(headers: &HeaderMap) -> Option<&str> {
+    let (scheme, token) = headers.get(AUTHORIZATION)?.to_str().ok()?.split_once(' ')?;
+    scheme.eq_ignore_ascii_case("bearer").then_some(token.trim())
 }

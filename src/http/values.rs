@@ -46,6 +46,14 @@ impl FromStr for Id {
     }
 }
 
+impl FromStr for Text {
+    type Err = ();
+
+    fn from_str(text: &str) -> Result<Self, ()> {
+        if text.contains('\0') { Err(()) } else { Ok(Self(text.into())) }
+    }
+}
+
 impl Serialize for Id {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         serializer.collect_str(&self.0)
@@ -108,9 +116,7 @@ wire_value!(Id, "FIELD_NOT_ID", |value| digits(value)?.parse().ok(), {
     "type": ["string", "integer"], "pattern": "^-?[0-9]{1,19}$",
     "description": "A 64-bit id: a string going out, a string or a number coming in."
 });
-wire_value!(Text, "FIELD_NOT_TEXT", |value| value.as_str().filter(|text| !text.contains('\0')).map(|text| Text(text.into())), {
-    "type": "string"
-});
+wire_value!(Text, "FIELD_NOT_TEXT", |value| value.as_str()?.parse().ok(), { "type": "string" });
 wire_value!(Money, "FIELD_NOT_MONEY", |value| parse_money(digits(value)?), {
     "type": ["number", "string"],
     "description": "Yuan, with at most two decimals: a number going out, a number or a string coming in."

@@ -1,9 +1,13 @@
 //! The integration tests: the real binary on a real PostgreSQL.
 
+mod console;
 mod core;
+mod drills;
 mod fleet;
 mod house;
 mod job;
 mod outbox;
+mod sale;
 mod sheets;
 mod support;
+mod vendors;

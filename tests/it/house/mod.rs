@@ -1,1 +1,3 @@
-//! Tests of house.
+//! The room desk's seven paths, and its one lock.
+
+mod submit;

@@ -4,6 +4,7 @@ mod client;
 mod cluster;
 pub mod desk;
 mod instance;
+pub mod partner;
 mod sql;
 
 use std::collections::HashMap;

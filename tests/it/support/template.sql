@@ -14,7 +14,7 @@ begin
   where pid = pg_backend_pid() and locktype = 'advisory' and granted
     and classid::bigint << 32 | objid::bigint = hashtextextended('house:req:write', v_requirement_id);
   -- Nobody else can see a requirement until the transaction that made it commits.
-  if not found and not current_setting('test.new_requirements', true) ~ format('\m%s\M', v_requirement_id) is true then
+  if not found and concat(current_setting('test.new_requirements', true)) !~ format('\m%s\M', v_requirement_id) then
     raise exception '% on % without the lock of requirement %', tg_op, tg_table_name, v_requirement_id;
   end if;
   return new;

@@ -1,0 +1,5 @@
+//! Flash sales.
+
+use crate::http::Api;
+
+pub fn routes(_api: &mut Api) {}

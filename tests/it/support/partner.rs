@@ -1,0 +1,1 @@
+//! The simulated partner, as tests drive it.
