@@ -34,7 +34,8 @@ create table stock.calendar (
   constraint held_within_total check (held between 0 and total)
 ) with (fillfactor = 70);
 
--- The ledger. `calendar.held` is the sum of a night's open entries.
+-- The ledger. `calendar.held` is the sum of a night's open entries. stock.move_holds checks that an entry's night
+-- exists: a foreign key would have every holder share a lock on the row that they are all about to update.
 create table stock.hold (
   id bigint generated always as identity primary key,
   holder_id bigint not null,
@@ -43,8 +44,7 @@ create table stock.hold (
   rooms integer not null check (rooms > 0),
   taken_at timestamptz not null,
   released_at timestamptz,
-  holder_kind text not null,
-  foreign key (room_type_id, night) references stock.calendar
+  holder_kind text not null
 );
 create unique index one_open_hold_per_night on stock.hold (holder_id, holder_kind, night) where released_at is null;
 create index on stock.hold (room_type_id, night);

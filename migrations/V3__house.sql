@@ -45,7 +45,7 @@ create table house.night (
 );
 
 create table house.assignment (
-  id bigint generated always as identity (sequence name house.assignment_id_seq) primary key,
+  id bigint generated always as identity primary key,
   requirement_id bigint not null references house.requirement,
   hotel_id bigint not null,
   room_type_id bigint not null,

@@ -36,12 +36,28 @@ begin
   end if;
 end $$;
 
-create or replace function core.refuse_raw_write() returns trigger
+create or replace function core.refuse_raw_write(p_verb text, p_table regclass, p_hint text) returns void
 language plpgsql volatile as $$
 begin
-  raise exception '% on %.% is refused: it would bypass the locks, the rules and the audit trail',
-    tg_op, tg_table_schema, tg_table_name
-    using errcode = 'insufficient_privilege', hint = tg_argv[0];
+  raise exception '% on % is refused: it would bypass the locks, the rules and the audit trail', p_verb, p_table
+    using errcode = 'insufficient_privilege', hint = p_hint;
+end $$;
+
+-- The test is here and not in the trigger's WHEN, which PostgreSQL would parse again for every statement.
+create or replace function core.insist_on_command() returns trigger
+language plpgsql volatile as $$
+begin
+  if not starts_with(current_setting('search_path'), 'holdfast_command') then
+    perform core.refuse_raw_write(tg_op, tg_relid, tg_argv[0]);
+  end if;
+  return null;
+end $$;
+
+create or replace function core.insist_on_append() returns trigger
+language plpgsql volatile as $$
+begin
+  perform core.refuse_raw_write(tg_op, tg_relid, 'This table is only ever appended to.');
+  return null;
 end $$;
 
 -- Refuses writes to a table from anywhere but a command. This stops mistakes; it is no defence against the owner.
@@ -50,8 +66,7 @@ language plpgsql as $$
 begin
   execute format(
     'create or replace trigger guard before insert or update or delete or truncate on %s
-     for each statement when (not starts_with(current_setting(''search_path''), ''holdfast_command''))
-     execute function core.refuse_raw_write(%L)', p_table, p_hint);
+     for each statement execute function core.insist_on_command(%L)', p_table, p_hint);
 end $$;
 
 create or replace procedure core.keep_append_only(p_table regclass)
@@ -59,5 +74,5 @@ language plpgsql as $$
 begin
   execute format(
     'create or replace trigger append_only before update or delete or truncate on %s
-     for each statement execute function core.refuse_raw_write(%L)', p_table, 'This table is only ever appended to.');
+     for each statement execute function core.insist_on_append()', p_table);
 end $$;

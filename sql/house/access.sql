@@ -14,10 +14,9 @@ begin
 end $$;
 
 create or replace function house.lock_requirement(p_requirement_id bigint) returns void
-language plpgsql volatile as $$
-begin
-  perform core.lock('house:req:write', p_requirement_id);
-end $$;
+language sql volatile as $$
+  select core.lock('house:req:write', p_requirement_id)
+$$;
 comment on function house.lock_requirement is
   'Take the lock that every writer of a requirement takes, until the transaction ends.';
 

@@ -13,7 +13,8 @@ begin
   v.deduct_inventory := p_json ->> 'deductInventory';
 
   if num_nulls(v.day_number, v.hotel_id, v.room_type_id, v.room_count) > 0 then
-    perform core.required(p_json ->> field, p_at || field) from unnest('{dayNumber,hotelId,roomTypeId,roomCount}'::text[]) field;
+    perform core.required(p_json ->> field, p_at || field)
+    from unnest('{dayNumber,hotelId,roomTypeId,roomCount}'::text[]) field;
   end if;
   v.day_number := core.in_range(v.day_number, p_at || 'dayNumber', 1, 2147483647);
   v.room_count := core.in_range(v.room_count, p_at || 'roomCount', 1, 1000000);

@@ -25,67 +25,89 @@ begin
       and (p_day_number is null or day_number = p_day_number));
 end $$;
 
--- The row that an item asks for, with absent terms taken from the catalogue as it is now.
-create or replace function house.row_for(p_requirement house.requirement, p_item house.item) returns house.assignment
+-- The terms that each item asks for, with absent ones taken from the catalogue as it is now. It is inlined.
+create or replace function house.terms_of(p_items house.item[], p_start_date date)
+returns table (
+  item_number bigint, assignment_id bigint, day_number integer, stay_date date, hotel_id bigint, room_type_id bigint,
+  room_category text, room_count integer, deduct_inventory boolean, proto_price numeric, settlement_price numeric,
+  settle_type text, remark text, replace_reason text
+)
+language sql stable as $$
+  select i.ordinality, i.assignment_id, i.day_number, p_start_date + i.day_number - 1, i.hotel_id, i.room_type_id,
+    i.room_category, i.room_count, i.deduct_inventory, coalesce(i.proto_price, c.proto_price),
+    coalesce(i.settlement_price, c.settlement_price, i.proto_price, c.proto_price),
+    coalesce(
+      (select coalesce(i.settle_type, h.settle_type) from stock.room_type t join stock.hotel h on h.id = t.hotel_id
+        where t.id = i.room_type_id and t.hotel_id = i.hotel_id),
+      core.fail('ROOM_TYPE_MISMATCH', i.day_number::text)),
+    i.remark, i.replace_reason
+  from unnest(p_items) with ordinality i
+  left join lateral (
+    select proto_price, settlement_price from stock.calendar
+    where room_type_id = i.room_type_id and night = p_start_date + i.day_number - 1
+    offset 0 -- One probe an item, whatever the statistics say.
+  ) c on true
+$$;
+
+-- Inserts the items that rewrite no row, and returns the new rows in the items' order.
+create or replace function house.insert_rows(p_requirement house.requirement, p_items house.item[])
+returns house.assignment[]
 language plpgsql volatile as $$
 declare
-  v_row house.assignment;
+  v_now constant timestamptz := core.now();
+  v_rows house.assignment[];
 begin
-  select coalesce(p_item.assignment_id, nextval('house.assignment_id_seq')), p_requirement.id, t.hotel_id, t.id,
-    core.now(), p_item.day_number, p_requirement.start_date + p_item.day_number - 1, p_item.room_count,
-    p_item.deduct_inventory, 'INQUIRING', p_item.room_category, coalesce(p_item.proto_price, c.proto_price),
-    coalesce(p_item.settlement_price, c.settlement_price, p_item.proto_price, c.proto_price),
-    coalesce(p_item.settle_type, h.settle_type), p_item.remark, p_item.replace_reason
-  into v_row.id, v_row.requirement_id, v_row.hotel_id, v_row.room_type_id,
-    v_row.created_at, v_row.day_number, v_row.stay_date, v_row.room_count,
-    v_row.deduct_inventory, v_row.status, v_row.room_category, v_row.proto_price,
-    v_row.settlement_price,
-    v_row.settle_type, v_row.remark, v_row.replace_reason
-  from stock.room_type t
-  join stock.hotel h on h.id = t.hotel_id
-  left join stock.calendar c on c.room_type_id = t.id and c.night = p_requirement.start_date + p_item.day_number - 1
-  where t.id = p_item.room_type_id and t.hotel_id = p_item.hotel_id;
-  if not found then
-    perform core.fail('ROOM_TYPE_MISMATCH', p_item.day_number::text);
-  end if;
-  return v_row;
+  with inserted as (
+    insert into house.assignment as a (requirement_id, created_at, day_number, stay_date, hotel_id, room_type_id,
+      room_category, room_count, deduct_inventory, proto_price, settlement_price, settle_type, remark, replace_reason)
+    select p_requirement.id, v_now, day_number, stay_date, hotel_id, room_type_id,
+      room_category, room_count, deduct_inventory, proto_price, settlement_price, settle_type, remark, replace_reason
+    from house.terms_of(p_items, p_requirement.start_date) where assignment_id is null
+    returning a
+  )
+  select array_agg(a) into v_rows from inserted;
+  return v_rows;
 end $$;
 
--- Rewrites a live row under its id. Says what the row became, and whether its hold must be released or taken.
-create or replace function house.rewrite_row(inout p_row house.assignment, out o_stock_moves boolean)
+-- Rewrites the live row that an item names. Says what the row was and became, and whether its hold must change.
+create or replace function house.rewrite_row(
+  p_requirement house.requirement, p_item house.item,
+  out o_old house.assignment, out o_new house.assignment, out o_stock_moves boolean
+)
 language plpgsql volatile as $$
 declare
-  v_old house.assignment;
+  v_terms record;
   v_moved boolean;
 begin
-  select * into strict v_old from house.assignment where id = p_row.id;
-  v_moved := (v_old.stay_date, v_old.room_type_id, v_old.room_count)
-    <> (p_row.stay_date, p_row.room_type_id, p_row.room_count);
-  o_stock_moves := v_moved or v_old.deduct_inventory <> p_row.deduct_inventory;
+  select * into strict v_terms from house.terms_of(array[p_item], p_requirement.start_date);
+  select * into strict o_old from house.assignment where id = p_item.assignment_id;
+  v_moved := (o_old.stay_date, o_old.room_type_id, o_old.room_count)
+    <> (v_terms.stay_date, v_terms.room_type_id, v_terms.room_count);
+  o_stock_moves := v_moved or o_old.deduct_inventory <> v_terms.deduct_inventory;
 
-  if o_stock_moves and v_old.deduct_inventory and not exists (
-    select from stock.hold where holder_id = v_old.id and holder_kind = 'assignment' and released_at is null
+  if o_stock_moves and o_old.deduct_inventory and not exists (
+    select from stock.hold where holder_id = o_old.id and holder_kind = 'assignment' and released_at is null
   ) then
-    perform core.fail('HOLD_MISSING', v_old.day_number::text);
+    perform core.fail('HOLD_MISSING', o_old.day_number::text);
   end if;
 
   update house.assignment
-  set (day_number, stay_date, hotel_id, room_type_id, room_category, room_count, deduct_inventory,
-      proto_price, settlement_price, settle_type)
-    = (p_row.day_number, p_row.stay_date, p_row.hotel_id, p_row.room_type_id, p_row.room_category, p_row.room_count,
-      p_row.deduct_inventory, p_row.proto_price, p_row.settlement_price, p_row.settle_type),
-    remark = coalesce(p_row.remark, remark),
-    replace_reason = coalesce(p_row.replace_reason, replace_reason),
+  set (day_number, stay_date, hotel_id, room_type_id, room_category, room_count,
+      deduct_inventory, proto_price, settlement_price, settle_type)
+    = (v_terms.day_number, v_terms.stay_date, v_terms.hotel_id, v_terms.room_type_id, v_terms.room_category,
+      v_terms.room_count, v_terms.deduct_inventory, v_terms.proto_price, v_terms.settlement_price, v_terms.settle_type),
+    remark = coalesce(v_terms.remark, remark),
+    replace_reason = coalesce(v_terms.replace_reason, replace_reason),
     -- The hotel agreed to something else, so it must be asked again.
-    status = case when v_moved or room_category <> p_row.room_category then 'INQUIRING' else status end
-  where id = p_row.id
-  returning * into p_row;
+    status = case when v_moved or room_category <> v_terms.room_category then 'INQUIRING' else status end
+  where id = o_old.id
+  returning * into o_new;
 end $$;
 
--- Applies the items' sync flags. It locks every night that the command may go on to touch, because locking the
+-- Applies the items' sync flags. It locks every night that the command goes on to touch, because locking the
 -- priced nights now and the held ones later would break the lock order.
 create or replace function house.sync_catalogue(
-  p_actor_id bigint, p_requirement house.requirement, p_items house.item[]
+  p_actor_id bigint, p_requirement house.requirement, p_items house.item[], p_released_ids bigint[]
 ) returns void
 language plpgsql volatile as $$
 begin
@@ -94,8 +116,8 @@ begin
   perform stock.lock_nights(array(
     select (room_type_id, p_requirement.start_date + day_number - 1)::stock.room_night from unnest(p_items)
     union all
-    select (room_type_id, stay_date)::stock.room_night from house.assignment
-    where requirement_id = p_requirement.id and deleted_at is null));
+    select (room_type_id, night)::stock.room_night from stock.hold
+    where holder_id = any (p_released_ids) and holder_kind = 'assignment' and released_at is null));
   perform stock.write_back(p_actor_id, room_type_id, p_requirement.start_date + day_number - 1,
     case when sync_proto_price then proto_price end,
     case when sync_settlement_price then settlement_price end,
@@ -104,39 +126,38 @@ begin
 end $$;
 
 -- Makes each item a live row, removes `p_removed_ids`, and moves the stock for both in one pass.
--- Returns the rows in the items' order.
+-- Returns the rows in the items' order, and the terms that were overwritten, for the audit trail.
 create or replace function house.place(
-  p_actor_id bigint, p_requirement house.requirement, p_items house.item[], p_removed_ids bigint[]
-) returns house.assignment[]
+  p_actor_id bigint, p_requirement house.requirement, p_items house.item[], p_removed_ids bigint[],
+  out o_rows house.assignment[], out o_overwritten jsonb[]
+)
 language plpgsql volatile as $$
 declare
+  v_new_rows house.assignment[];
+  v_new_count integer := 0;
   v_item house.item;
   v_row house.assignment;
   v_rewritten record;
-  v_rows house.assignment[];
-  v_new_rows house.assignment[];
   v_syncs boolean;
   v_released_ids bigint[] := p_removed_ids;
   v_taken stock.demand[];
 begin
-  foreach v_item in array p_items loop
-    v_rows := array_append(v_rows, house.row_for(p_requirement, v_item));
-    v_syncs := v_syncs or v_item.sync_proto_price or v_item.sync_settlement_price or v_item.sync_settle_type;
-  end loop;
-  if v_syncs then
-    perform house.sync_catalogue(p_actor_id, p_requirement, p_items);
-  end if;
   if cardinality(p_removed_ids) > 0 then
     perform house.mark_removed(p_removed_ids);
   end if;
+  v_new_rows := house.insert_rows(p_requirement, p_items);
 
-  for i in 1 .. cardinality(p_items) loop
-    v_row := v_rows[i];
-    if p_items[i].assignment_id is null then
-      v_new_rows := array_append(v_new_rows, v_row);
+  foreach v_item in array p_items loop
+    v_syncs := v_syncs or v_item.sync_proto_price or v_item.sync_settlement_price or v_item.sync_settle_type;
+    if v_item.assignment_id is null then
+      v_new_count := v_new_count + 1;
+      v_row := v_new_rows[v_new_count];
+      o_rows := array_append(o_rows, v_row);
     else
-      v_rewritten := house.rewrite_row(v_row);
-      v_rows[i] := v_rewritten.p_row;
+      v_rewritten := house.rewrite_row(p_requirement, v_item);
+      v_row := v_rewritten.o_new;
+      o_rows := array_append(o_rows, v_row);
+      o_overwritten := array_append(o_overwritten, house.terms_json(v_rewritten.o_old));
       continue when not v_rewritten.o_stock_moves;
       v_released_ids := array_append(v_released_ids, v_row.id);
     end if;
@@ -145,10 +166,11 @@ begin
     end if;
   end loop;
 
-  insert into house.assignment overriding system value select * from unnest(v_new_rows);
+  if v_syncs then
+    perform house.sync_catalogue(p_actor_id, p_requirement, p_items, v_released_ids);
+  end if;
   -- Last, so that calendar rows, which others want too, are locked for the shortest time.
   perform stock.move_holds('assignment', v_released_ids, v_taken);
-  return v_rows;
 end $$;
 
 -- A row's terms, as the audit trail keeps them.

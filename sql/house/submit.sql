@@ -41,8 +41,9 @@ declare
   v_has_reason boolean := false;
   v_overlay record;
   v_removed_ids bigint[];
+  v_placed record;
   v_row house.assignment;
-  v_terms jsonb[];
+  v_placed_ids bigint[];
   v_reply jsonb[];
 begin
   perform core.begin_command(p_actor_id, 'house.submit');
@@ -67,13 +68,15 @@ begin
     v_removed_ids := v_overlay.o_removed_ids;
   end if;
 
-  foreach v_row in array house.place(p_actor_id, v_requirement, v_items, v_removed_ids) loop
-    v_terms := array_append(v_terms, house.terms_json(v_row));
+  v_placed := house.place(p_actor_id, v_requirement, v_items, v_removed_ids);
+  foreach v_row in array v_placed.o_rows loop
+    v_placed_ids := array_append(v_placed_ids, v_row.id);
     v_reply := array_append(v_reply, jsonb_build_object('dayNumber', v_row.day_number, 'assignmentId', v_row.id,
       'arrange', house.arrange(v_row), 'deductInventory', v_row.deduct_inventory));
   end loop;
+  -- Rows are never deleted, so their terms need a copy here only when they are overwritten.
   perform core.record(p_actor_id, 'SUBMIT', 'requirement', p_requirement_id,
-    jsonb_build_object('items', v_terms, 'removedIds', v_removed_ids));
+    jsonb_build_object('placedIds', v_placed_ids, 'removedIds', v_removed_ids, 'overwritten', v_placed.o_overwritten));
   return jsonb_build_object('successCount', cardinality(v_reply), 'failCount', 0, 'items', v_reply);
 end $$;
 call house.expose_coordinator_write('house.submit',
@@ -108,7 +111,7 @@ begin
   where requirement_id = p_requirement_id and deleted_at is null and id <> p_assignment_id
     and (day_number, hotel_id, room_type_id) = (v_item.day_number, v_item.hotel_id, v_item.room_type_id);
 
-  v_new := (house.place(p_actor_id, v_requirement, array[v_item], null))[1];
+  v_new := (house.place(p_actor_id, v_requirement, array[v_item], null)).o_rows[1];
   perform core.record(p_actor_id, 'UPDATE_PLACEMENT', 'requirement', p_requirement_id,
     jsonb_build_object('from', house.terms_json(v_old), 'to', house.terms_json(v_new)));
 end $$;

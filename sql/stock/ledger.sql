@@ -15,7 +15,8 @@ language sql stable as $$
     else p_night.total - p_night.held end
 $$;
 
-create or replace function stock.fail_short(p_room_type_id bigint, p_night date, p_wanted integer) returns void
+-- Never returns. It is typed so that it can stand in place of a number of rooms.
+create or replace function stock.fail_short(p_room_type_id bigint, p_night date, p_wanted integer) returns integer
 language plpgsql volatile as $$
 declare
   v_night stock.calendar;
@@ -27,18 +28,22 @@ begin
       when stock.is_released(p_night, v_night.release_days) then 'STOCK_RELEASED'
       else 'STOCK_SHORT'
     end, p_room_type_id, p_night, p_wanted, coalesce(v_night.total - v_night.held, 0));
+  return null;
 end $$;
 
 -- Releases every open hold of `p_released_ids` and takes `p_taken`, or refuses with 809010. Each night moves by
 -- its net difference only, so a holder can keep or shrink its hold on a night that is full or closed.
 -- The caller holds whatever lock protects the holders themselves.
+--
+-- The settings leave the planner a nested loop over the sorted moves, or over the primary key. Either way, one
+-- statement takes the calendar's rows in the lock order.
 create or replace function stock.move_holds(p_holder_kind text, p_released_ids bigint[], p_taken stock.demand[])
 returns void
-language plpgsql volatile as $$
+language plpgsql volatile set enable_seqscan = off set enable_hashjoin = off set enable_mergejoin = off as $$
 declare
   v_now constant timestamptz := core.now();
-  v_returned stock.demand[];
-  v_move stock.demand;
+  v_first_try constant boolean := core.is_first_try();
+  v_moves stock.demand[] := p_taken;
 begin
   if cardinality(p_released_ids) > 0 then
     with released as (
@@ -46,28 +51,26 @@ begin
       where holder_id = any (p_released_ids) and holder_kind = p_holder_kind and released_at is null
       returning (holder_id, room_type_id, night, -rooms)::stock.demand as returned
     )
-    select array_agg(returned) into v_returned from released;
+    select array_agg(returned) || p_taken into v_moves from released;
   end if;
-
-  -- A statement per night, in the lock order: it takes the row's lock and does its work in one visit.
-  for v_move in
-    select null::bigint, room_type_id, night, sum(rooms)::integer from unnest(v_returned || p_taken)
-    group by room_type_id, night having sum(rooms) <> 0 order by room_type_id, night
-  loop
-    if not core.is_first_try() then
-      perform core.limit_wait();
-    end if;
-    update stock.calendar c set held = c.held + v_move.rooms
-    where c.room_type_id = v_move.room_type_id and c.night = v_move.night and v_move.rooms <= stock.bookable(c);
-    if not found then
-      perform stock.fail_short(v_move.room_type_id, v_move.night, v_move.rooms);
-    end if;
-  end loop;
 
   if cardinality(p_taken) > 0 then
-    insert into stock.hold (holder_kind, holder_id, room_type_id, night, rooms, taken_at)
-    select p_holder_kind, holder_id, room_type_id, night, rooms, v_now from unnest(p_taken);
+    insert into stock.hold (holder_kind, holder_id, room_type_id, night, taken_at, rooms)
+    select p_holder_kind, d.holder_id, d.room_type_id, d.night, v_now, coalesce(
+      (select d.rooms from stock.calendar c where c.room_type_id = d.room_type_id and c.night = d.night),
+      stock.fail_short(d.room_type_id, d.night, d.rooms))
+    from unnest(p_taken) d;
   end if;
+
+  -- Last, because others want these rows too. After a wait, PostgreSQL works `held` out again from the new row.
+  update stock.calendar c
+  set held = c.held
+    + case when m.rooms <= stock.bookable(c) then m.rooms else stock.fail_short(c.room_type_id, c.night, m.rooms) end
+  from (
+    select room_type_id, night, sum(rooms)::integer as rooms from unnest(v_moves)
+    group by room_type_id, night having sum(rooms) <> 0 order by room_type_id, night
+  ) m
+  where c.room_type_id = m.room_type_id and c.night = m.night and (v_first_try or core.limit_wait() is not null);
 exception when lock_not_available or deadlock_detected then
-  perform core.fail_busy(sqlstate, (v_move.room_type_id, v_move.night)::text);
+  perform core.fail_busy(sqlstate, 'room type ' || v_moves[1].room_type_id);
 end $$;

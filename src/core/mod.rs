@@ -2,7 +2,7 @@
 
 pub mod password;
 mod settings;
-mod sign_in;
+pub mod sign_in;
 mod users;
 
 use crate::http::Api;

@@ -46,21 +46,21 @@ async fn check_password(db: &Db, username: String, password: String) -> Reply<Op
 }
 
 #[derive(Deserialize, ToSchema)]
-struct LoginIn {
+pub struct LoginIn {
     username: Text,
     password: Text,
 }
 
 #[derive(Serialize, ToSchema)]
 #[serde(rename_all = "camelCase")]
-struct LoginOut {
-    token: String,
+pub struct LoginOut {
+    pub token: String,
     user_id: Id,
     role: String,
     display_name: String,
 }
 
-async fn login(app: Arc<App>, (): (), input: LoginIn) -> Reply<LoginOut> {
+pub async fn login(app: Arc<App>, (): (), input: LoginIn) -> Reply<LoginOut> {
     let user = check_password(&app.db, input.username.0, input.password.0).await?;
     let user = user.ok_or_else(|| Error::named("BAD_CREDENTIALS", []))?;
     let claims = Claims { user_id: user.user_id, credential_version: user.credential_version, api_token_id: None };
