@@ -83,18 +83,35 @@ begin
   end if;
 end $$;
 
+create or replace function stock.nights_json(p_room_type_id bigint, p_from date, p_to date) returns jsonb
+language sql stable as $$
+  select coalesce(jsonb_agg(jsonb_build_object(
+    'date', c.night, 'total', c.total, 'held', c.held, 'available', c.total - c.held, 'bookable', stock.bookable(c),
+    'protoPrice', c.proto_price, 'settlementPrice', c.settlement_price, 'listPrice', c.list_price,
+    'stopSell', c.stop_sell, 'releaseDays', c.release_days) order by c.night), '[]')
+  from stock.calendar c where c.room_type_id = p_room_type_id and c.night between p_from and p_to
+$$;
+
 create or replace function stock.read_calendar(p_actor_id bigint, p_room_type_id bigint, p_from date, p_to date)
 returns jsonb
 language plpgsql stable as $$
 begin
   perform core.authorize(p_actor_id, 'stock.read_calendar');
   perform core.check_date_range(p_from, p_to, 1100), stock.hotel_of(p_room_type_id);
-  return (
-    select coalesce(jsonb_agg(jsonb_build_object(
-      'date', c.night, 'total', c.total, 'held', c.held, 'available', c.total - c.held, 'bookable', stock.bookable(c),
-      'protoPrice', c.proto_price, 'settlementPrice', c.settlement_price, 'listPrice', c.list_price,
-      'stopSell', c.stop_sell, 'releaseDays', c.release_days) order by c.night), '[]')
-    from stock.calendar c where c.room_type_id = p_room_type_id and c.night between p_from and p_to
-  );
+  return stock.nights_json(p_room_type_id, p_from, p_to);
 end $$;
 call core.expose('stock.read_calendar', stock.readers(), 'Read the nights of a range that have a calendar row.');
+
+create or replace function stock.read_hotel_calendar(p_actor_id bigint, p_hotel_id bigint, p_from date, p_to date)
+returns jsonb
+language plpgsql stable as $$
+begin
+  perform core.authorize(p_actor_id, 'stock.read_hotel_calendar');
+  perform core.check_date_range(p_from, p_to, 366), stock.existing_hotel(p_hotel_id);
+  return (
+    select coalesce(jsonb_agg(stock.room_type_json(t)
+      || jsonb_build_object('nights', stock.nights_json(t.id, p_from, p_to)) order by t.id), '[]')
+    from stock.room_type t where t.hotel_id = p_hotel_id
+  );
+end $$;
+call core.expose('stock.read_hotel_calendar', stock.readers(), 'Read the calendar of every room type of a hotel.');

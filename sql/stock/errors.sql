@@ -1,4 +1,8 @@
 insert into core.error (code, name, retryable, message_zh, message_en) values
+  (400, 'UPLOAD_MALFORMED', false, '请以 multipart/form-data 表单上传,文件放在 file 字段',
+    'Send a multipart/form-data form, with the file in its field `file`'),
+  (400, 'EXPORT_TOO_LARGE', false, '导出内容超过 %1$s 行,请缩小范围', 'The export has over %1$s rows: narrow it'),
+  (413, 'FILE_TOO_LARGE', false, '文件不能超过 %1$s MB', 'The file may have at most %1$s MiB'),
   (809010, 'STOCK_SHORT', false, '%1$s %2$s %3$s 库存不足:需要 %4$s 间,剩余 %5$s 间',
     'Not enough rooms at %1$s, %2$s, on %3$s: %4$s wanted, %5$s left'),
   (809010, 'STOCK_STOPPED', false, '%1$s %2$s %3$s 已停售:需要 %4$s 间,剩余 %5$s 间暂不可用',

@@ -24,6 +24,18 @@ language sql volatile as $$
     core.fail('NOT_FOUND', 'roomTypeId', p_room_type_id::text)::bigint)
 $$;
 
+create or replace function stock.existing_hotel(p_hotel_id bigint) returns stock.hotel
+language plpgsql stable as $$
+declare
+  v_hotel stock.hotel;
+begin
+  select * into v_hotel from stock.hotel where id = p_hotel_id;
+  if not found then
+    perform core.fail('NOT_FOUND', 'hotelId', p_hotel_id::text);
+  end if;
+  return v_hotel;
+end $$;
+
 create or replace function stock.create_hotel(
   p_actor_id bigint, p_name text, p_city text, p_settle_type text, p_pms text = null
 ) returns jsonb
@@ -76,6 +88,14 @@ language sql stable as $$
   select jsonb_build_object('hotelId', p_hotel.id, 'name', p_hotel.name, 'city', p_hotel.city,
     'settleType', p_hotel.settle_type, 'pms', p_hotel.pms)
 $$;
+
+create or replace function stock.read_hotel(p_actor_id bigint, p_hotel_id bigint) returns jsonb
+language plpgsql stable as $$
+begin
+  perform core.authorize(p_actor_id, 'stock.read_hotel');
+  return stock.hotel_json(stock.existing_hotel(p_hotel_id));
+end $$;
+call core.expose('stock.read_hotel', stock.readers(), 'Read a hotel.');
 
 create or replace function stock.list_hotels(
   p_actor_id bigint, p_keyword text = null, p_city text = null, p_page integer = null, p_page_size integer = null
@@ -155,9 +175,7 @@ create or replace function stock.list_room_types(
 language plpgsql stable as $$
 begin
   perform core.authorize(p_actor_id, 'stock.list_room_types');
-  if not exists (select from stock.hotel where id = p_hotel_id) then
-    perform core.fail('NOT_FOUND', 'hotelId', p_hotel_id::text);
-  end if;
+  perform stock.existing_hotel(p_hotel_id);
   return (
     select core.page(jsonb_agg(stock.room_type_json(t) order by id),
       (select count(*) from stock.room_type where hotel_id = p_hotel_id))

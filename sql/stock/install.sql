@@ -3,4 +3,5 @@
 \ir hotels.sql
 \ir ledger.sql
 \ir calendar.sql
+\ir holders.sql
 \ir invariants.sql

@@ -3,6 +3,8 @@
 //! A handler is `async fn(Call, P, I) -> Reply<O>`. `P` is the path's values, and `I` the query of a GET or the
 //! JSON body of any other method.
 
+mod files;
+
 use std::sync::Arc;
 
 use axum::Router;
@@ -13,6 +15,8 @@ use axum::routing::{MethodFilter, on};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use utoipa::ToSchema;
+
+pub use files::{Download, Upload};
 
 use super::input::{self, FromPath, Paging, Received};
 use super::openapi::{Access, Route, Shape};
@@ -53,7 +57,8 @@ impl Api {
         operation: &'static str,
         handler: impl Handler<Call, P, I, O>,
     ) {
-        self.staff_route(Route::new::<P, I>(method, path, operation, Shape::of::<O>()), handler);
+        let route = Route::new::<P, I>(method, path, operation, Shape::of::<O>());
+        self.staff_route(route, handler, |data| envelope::success(&data));
     }
 
     /// A GET that also takes `page` and `pageSize`, which become the operation's last two arguments.
@@ -64,7 +69,7 @@ impl Api {
         handler: impl Handler<Call, P, I, Page<O>>,
     ) {
         let route = Route::new::<P, I>(Method::GET, path, operation, Shape::page_of::<O>());
-        self.staff_route(Route { paged: true, ..route }, handler);
+        self.staff_route(Route { paged: true, ..route }, handler, |page| envelope::success(&page));
     }
 
     /// A route that takes no token.
@@ -82,17 +87,18 @@ impl Api {
         });
     }
 
-    fn staff_route<P: FromPath, I: Input, O: Serialize + 'static>(
+    fn staff_route<P: FromPath, I: Input, O: 'static>(
         &mut self,
         route: Route,
         handler: impl Handler<Call, P, I, O>,
+        respond: fn(O) -> Response,
     ) {
         let (operation, paged) = (route.operation, route.paged);
         self.add(route, move |app, request| async move {
             let mut call = Call::from_headers(app, operation, &request)?;
             let understood = input::receive(request).await.and_then(|received| understand(&mut call, &received, paged));
             match understood {
-                Ok((path, input)) => Ok(envelope::success(&handler.handle(call, path, input).await?)),
+                Ok((path, input)) => handler.handle(call, path, input).await.map(respond),
                 // A lapsed sign-in or a wrong role is the answer before any fault of shape.
                 Err(malformed) => call.authorize().await.and(Err(malformed)),
             }

@@ -40,23 +40,32 @@ pub struct Received {
 }
 
 pub async fn receive(request: Request) -> Reply<Received> {
+    receive_up_to(request, MOST_BODY_BYTES, || Error::named("BODY_TOO_LARGE", [&MOST_BODY_BYTES])).await
+}
+
+pub async fn receive_up_to(request: Request, most_bytes: usize, too_large: impl Fn() -> Error) -> Reply<Received> {
     let (mut head, body) = request.into_parts();
     let path_values = RawPathParams::from_request_parts(&mut head, &()).await;
     let path_values = path_values.map_err(|_| Error::named("FIELD_MALFORMED", [&"URL"]))?;
-    Ok(Received { head, path_values, body: read_body(body, MOST_BODY_BYTES).await? })
+    Ok(Received { head, path_values, body: read_body(body, most_bytes).await?.ok_or_else(too_large)? })
 }
 
-async fn read_body(mut body: Body, most_bytes: usize) -> Reply<Bytes> {
+/// `None` if the body is too large.
+async fn read_body(mut body: Body, most_bytes: usize) -> Reply<Option<Bytes>> {
     if body.size_hint().lower() <= most_bytes as u64 {
         match timeout(BODY_TIME_LIMIT, Limited::new(&mut body, most_bytes).collect()).await {
-            Ok(Ok(collected)) => return Ok(collected.to_bytes()),
+            Ok(Ok(collected)) => return Ok(Some(collected.to_bytes())),
             Ok(Err(cause)) if cause.is::<LengthLimitError>() => {}
             _ => return Err(Error::named("BODY_INCOMPLETE", [])),
         }
     }
-    // Closing on unread data resets the connection, and the client would never see the refusal.
+    discard(body);
+    Ok(None)
+}
+
+/// Closing on unread data resets the connection, and the client would never see its refusal.
+pub fn discard(mut body: Body) {
     tokio::spawn(timeout(DISCARD_TIME_LIMIT, async move { while let Some(Ok(_)) = body.frame().await {} }));
-    Err(Error::named("BODY_TOO_LARGE", [&most_bytes]))
 }
 
 impl Received {
@@ -66,9 +75,13 @@ impl Received {
 
     pub fn input<T: DeserializeOwned>(&self) -> Reply<T> {
         match self.head.method {
-            Method::GET | Method::HEAD => from_query(self.head.uri.query().unwrap_or_default()),
+            Method::GET | Method::HEAD => self.query(),
             _ => from_json(&self.body),
         }
+    }
+
+    pub fn query<T: DeserializeOwned>(&self) -> Reply<T> {
+        from_query(self.head.uri.query().unwrap_or_default())
     }
 
     /// The same for two requests that differ only in the spacing or the key order of their JSON.

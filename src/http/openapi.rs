@@ -17,6 +17,19 @@ pub struct Route {
     pub output: Shape,
     pub paged: bool,
     pub access: Access,
+    pub carries: Carries,
+}
+
+/// What travels in a route's bodies.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Carries {
+    Json,
+    Upload {
+        most_bytes: usize,
+    },
+    Download,
+    /// The blank form for the operation's upload.
+    Template,
 }
 
 /// Who calls a route. Only staff routes are SQL operations, so the others bring their own summary.
@@ -39,6 +52,7 @@ impl Route {
             output,
             paged: false,
             access: Access::Staff,
+            carries: Carries::Json,
         }
     }
 }
@@ -137,7 +151,9 @@ fn operation(route: &Route, catalogue: &Catalogue) -> anyhow::Result<Value> {
         operation["description"] = json!(format!("Roles: {}.", declared.roles.join(", ")));
         operation["security"] = json!([{"bearer": []}]);
     }
-    if route.method != Method::GET && route.input.schema != Shape::of::<NoInput>().schema {
+    if route.carries != Carries::Json {
+        describe_file(route, &mut operation, &refusal);
+    } else if route.method != Method::GET && route.input.schema != Shape::of::<NoInput>().schema {
         let required = route.input.schema.get("required").is_some();
         operation["requestBody"] =
             json!({"required": required, "content": {"application/json": {"schema": route.input.schema}}});
@@ -145,14 +161,33 @@ fn operation(route: &Route, catalogue: &Catalogue) -> anyhow::Result<Value> {
     Ok(operation)
 }
 
+fn describe_file(route: &Route, operation: &mut Value, refusal: &Value) {
+    let mut file = json!({"type": "string", "format": "binary"});
+    if let Carries::Upload { most_bytes } = route.carries {
+        file["description"] = json!(format!("At most {} MiB.", most_bytes >> 20));
+        let form = json!({"type": "object", "required": ["file"], "properties": {"file": file}});
+        operation["requestBody"] = json!({"required": true, "content": {"multipart/form-data": {"schema": form}}});
+        return;
+    }
+    operation["responses"]["200"] = json!({
+        "description": "The file, named in `Content-Disposition`; or, as JSON, a business refusal.",
+        "content": {"*/*": {"schema": file}, "application/json": {"schema": refusal}}
+    });
+    if route.carries == Carries::Template {
+        operation["operationId"] = json!(format!("{}.template", route.operation));
+        operation["summary"] = json!("A blank workbook to fill in and import.");
+    }
+}
+
 fn parameters(route: &Route) -> Vec<Value> {
     let names = route.path.split('/').filter_map(|segment| segment.strip_prefix('{')?.strip_suffix('}'));
     let mut parameters: Vec<Value> = (names.zip(&route.path_values))
         .map(|(name, schema)| json!({"name": name, "in": "path", "required": true, "schema": schema}))
         .collect();
-    if route.method == Method::GET {
+    if route.method == Method::GET || route.carries != Carries::Json {
         parameters.extend(route.input.as_query());
-    } else if route.access == Access::Staff {
+    }
+    if route.method != Method::GET && route.access == Access::Staff {
         parameters.push(json!({"$ref": "#/components/parameters/IdempotencyKey"}));
     }
     if route.paged {

@@ -4,12 +4,14 @@ use axum::http::Method;
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
-use crate::http::{Api, Call, Date, Id, Money, Reply, Text};
+use crate::http::{Api, Call, Date, Id, Instant, Money, Page, Reply, Text};
 
 pub fn routes(api: &mut Api) {
     let calendar = "/v3/admin/resource/room-types/{roomTypeId}/calendar";
     api.route(Method::PUT, calendar, "stock.set_calendar", set);
     api.route(Method::GET, calendar, "stock.read_calendar", read);
+    api.route(Method::GET, "/v3/admin/resource/hotels/{hotelId}/calendar", "stock.read_hotel_calendar", read_hotel);
+    api.list("/v3/admin/resource/room-types/{roomTypeId}/holds", "stock.list_holds", list_holds);
 }
 
 #[derive(Deserialize, ToSchema)]
@@ -62,4 +64,44 @@ struct CalendarNightOut {
 
 async fn read(call: Call, room_type: Id, input: ReadCalendarIn) -> Reply<Vec<CalendarNightOut>> {
     call.arg(room_type).arg(input.from).arg(input.to).run().await
+}
+
+#[derive(Deserialize, Serialize, ToSchema)]
+#[serde(rename_all = "camelCase")]
+struct RoomTypeCalendarOut {
+    room_type_id: Id,
+    name: String,
+    room_category: String,
+    /// Only the nights that have a calendar row.
+    nights: Vec<CalendarNightOut>,
+}
+
+async fn read_hotel(call: Call, hotel: Id, input: ReadCalendarIn) -> Reply<Vec<RoomTypeCalendarOut>> {
+    call.arg(hotel).arg(input.from).arg(input.to).run().await
+}
+
+#[derive(Deserialize, ToSchema)]
+struct ListHoldsIn {
+    date: Date,
+}
+
+#[derive(Deserialize, Serialize, ToSchema)]
+#[serde(rename_all = "camelCase")]
+struct NightHoldOut {
+    /// `assignment` for the desk's rows.
+    holder_kind: String,
+    holder_id: Id,
+    rooms: i32,
+    taken_at: Instant,
+    order_no: Option<String>,
+    /// The holder's own status.
+    status: Option<String>,
+    /// For the desk's rows.
+    requirement_id: Option<Id>,
+    /// The coordinator, for the desk's rows.
+    owner_name: Option<String>,
+}
+
+async fn list_holds(call: Call, room_type: Id, input: ListHoldsIn) -> Reply<Page<NightHoldOut>> {
+    call.arg(room_type).arg(input.date).run().await
 }

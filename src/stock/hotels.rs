@@ -8,10 +8,12 @@ use crate::http::{Api, Call, Id, NoInput, Page, Reply, Text};
 
 pub fn routes(api: &mut Api) {
     let hotels = "/v3/admin/resource/hotels";
+    let hotel = "/v3/admin/resource/hotels/{hotelId}";
     let room_types = "/v3/admin/resource/hotels/{hotelId}/room-types";
     api.route(Method::POST, hotels, "stock.create_hotel", create_hotel);
     api.list(hotels, "stock.list_hotels", list_hotels);
-    api.route(Method::PUT, "/v3/admin/resource/hotels/{hotelId}", "stock.update_hotel", update_hotel);
+    api.route(Method::GET, hotel, "stock.read_hotel", read_hotel);
+    api.route(Method::PUT, hotel, "stock.update_hotel", update_hotel);
     api.route(Method::POST, room_types, "stock.create_room_type", create_room_type);
     api.list(room_types, "stock.list_room_types", list_room_types);
     api.route(Method::PUT, "/v3/admin/resource/room-types/{roomTypeId}", "stock.update_room_type", update_room_type);
@@ -67,6 +69,10 @@ struct HotelOut {
     city: String,
     settle_type: String,
     pms: Option<String>,
+}
+
+async fn read_hotel(call: Call, hotel: Id, _: NoInput) -> Reply<HotelOut> {
+    call.arg(hotel).run().await
 }
 
 async fn list_hotels(call: Call, (): (), input: ListHotelsIn) -> Reply<Page<HotelOut>> {

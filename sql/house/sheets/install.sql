@@ -1,0 +1,1 @@
+\ir holders.sql
