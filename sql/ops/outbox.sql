@@ -1,0 +1,92 @@
+-- The outbox and the anomaly ledger, for a person in psql. No view here shows a payload, which may hold a phone number.
+
+create or replace view ops.anomalies as
+select a.id, a.type, a.severity, a.tier, case when a.resolved_at is null then 'OPEN' else 'RESOLVED' end as status,
+  a.subject_kind, a.subject_id, a.event_id, e.kind as event_kind, a.amount, a.evidence, a.occurrences, a.opened_at,
+  date_trunc('second', coalesce(a.resolved_at, core.now()) - a.opened_at) as age,
+  core.display_name(a.owner_id) as owner, t.outcomes, a.resolution, a.resolution_reason,
+  core.display_name(a.resolved_by) as resolved_by, a.resolved_at
+from outbox.anomaly a
+join outbox.anomaly_type t on t.name = a.type
+left join outbox.event e on e.id = a.event_id
+order by a.resolved_at desc, a.id;
+comment on view ops.anomalies is 'The anomaly ledger: open ones first, oldest first.';
+
+create or replace view ops.events as
+select id, kind, subject_id, partner, key, status, outcome, completion, amount, reply ->> 'reference' as reference,
+  retry_count, last_error, created_at, last_tried_at, due_at, accepted_at, withdrawn_at
+from outbox.event;
+comment on view ops.events is 'Every call to an outside system, made or waiting.';
+
+create or replace view ops.event_attempts as
+select event_id, at, step, result, note from outbox.attempt order by event_id, id;
+comment on view ops.event_attempts is 'Each try, look-up, callback and manual step of an event.';
+
+create or replace view ops.event_kinds as
+select kind, title, action, paused_at, pause_reason, pending, processing, quarantined, lag, duplicates
+from outbox.kind_summary order by kind;
+comment on view ops.event_kinds is 'The queue of each kind of event, its pause, and the duplicates that were stopped.';
+
+create or replace view ops.partners as
+select name, adapter, seen_at from outbox.partner order by name;
+comment on view ops.partners is 'The partners in the configuration of the running instances.';
+
+create or replace view ops.jobs as
+select name, every, succeeded_at, due_at, failures, last_error, description from outbox.job
+where to_regproc(name) is not null order by name;
+comment on view ops.jobs is 'The scheduled jobs. The row of outbox.patrol is the patrol''s heartbeat.';
+
+create or replace function ops.settle_anomaly(
+  p_anomaly_id bigint, p_outcome text, p_reason text, p_reference text = null
+) returns void
+language sql volatile as $$
+  select outbox.settle_anomaly(core.system_actor(), p_anomaly_id, p_outcome, p_reason, p_reference)
+$$;
+comment on function ops.settle_anomaly is 'Settle an anomaly with one of its outcomes, and say why.';
+
+create or replace function ops.pause_kind(p_kind text, p_reason text) returns void
+language sql volatile as $$
+  select outbox.pause_kind(core.system_actor(), p_kind, p_reason)
+$$;
+comment on function ops.pause_kind is 'Stop sending one kind of event, on every instance.';
+
+create or replace function ops.resume_kind(p_kind text) returns void
+language sql volatile as $$
+  select outbox.resume_kind(core.system_actor(), p_kind)
+$$;
+comment on function ops.resume_kind is 'Send a paused kind of event again.';
+
+create or replace function ops.run_job(p_name text) returns text
+language plpgsql volatile as $$
+begin
+  perform from outbox.job where name = p_name for update;
+  if not found then
+    perform core.fail('NOT_FOUND', 'job', p_name);
+  end if;
+  perform outbox.run_job(p_name, p_even_if_early => true);
+  return (select coalesce(last_error, 'done') from outbox.job where name = p_name);
+end $$;
+comment on function ops.run_job is 'Run one round of a scheduled job now. Returns its error, if any.';
+
+-- One anomaly for each broken invariant, with some of its findings. It closes when the invariant holds again.
+create or replace function ops.record_broken_invariants() returns boolean
+language plpgsql volatile as $$
+declare
+  v_most_examples constant integer := 10;
+  v_broken text[] := '{}'::text[];
+  v_finding record;
+begin
+  for v_finding in
+    select invariant, count(*) as count, (array_agg(subject || ': ' || detail))[:v_most_examples] as examples
+    from ops.check_invariants() group by invariant
+  loop
+    v_broken := v_broken || v_finding.invariant;
+    perform outbox.open_anomaly('INVARIANT_BROKEN', 'invariant', 0, to_jsonb(v_finding),
+      p_detail_key => v_finding.invariant);
+  end loop;
+  perform outbox.resolve_anomaly(type, subject_kind, subject_id, 'the invariant holds again', detail_key)
+  from outbox.anomaly
+  where subject_id = 0 and type = 'INVARIANT_BROKEN' and resolved_at is null and detail_key <> all (v_broken);
+  return false;
+end $$;
+call outbox.define_job('ops.record_broken_invariants', '15 minutes', 'Run the invariant checks for the patrol.');
