@@ -18,7 +18,7 @@ use utoipa::ToSchema;
 
 pub use files::{Download, Upload};
 
-use super::input::{self, FromPath, Paging, Received};
+use super::input::{self, FromPath, Paging, Preview, Received};
 use super::openapi::{Access, Route, Shape};
 use super::{App, Call, Page, Reply, envelope};
 
@@ -58,7 +58,7 @@ impl Api {
         handler: impl Handler<Call, P, I, O>,
     ) {
         let route = Route::new::<P, I>(method, path, operation, Shape::of::<O>());
-        self.staff_route(route, handler, |data| envelope::success(&data));
+        self.staff_route(route, Received::input, handler, |data| envelope::success(&data));
     }
 
     /// A GET that also takes `page` and `pageSize`, which become the operation's last two arguments.
@@ -69,7 +69,20 @@ impl Api {
         handler: impl Handler<Call, P, I, Page<O>>,
     ) {
         let route = Route::new::<P, I>(Method::GET, path, operation, Shape::page_of::<O>());
-        self.staff_route(Route { paged: true, ..route }, handler, |page| envelope::success(&page));
+        self.staff_route(Route { paged: true, ..route }, Received::input, handler, |page| envelope::success(&page));
+    }
+
+    /// A POST that also takes `?preview=true`. Its handler gets the body and that flag.
+    pub fn previewable<P: FromPath, I: Input, O: Output>(
+        &mut self,
+        path: &str,
+        operation: &'static str,
+        handler: impl Handler<Call, P, (I, bool), O>,
+    ) {
+        let route = Route::new::<P, I>(Method::POST, path, operation, Shape::of::<O>());
+        let route = Route { query: Some(Shape::of::<Preview>()), ..route };
+        let read = |received: &Received| Ok((received.input()?, received.query::<Preview>()?.preview));
+        self.staff_route(route, read, handler, |data| envelope::success(&data));
     }
 
     /// A route that takes no token.
@@ -87,16 +100,24 @@ impl Api {
         });
     }
 
-    fn staff_route<P: FromPath, I: Input, O: 'static>(
+    fn staff_route<P: FromPath, I: Send + 'static, O: 'static>(
         &mut self,
         route: Route,
+        read: fn(&Received) -> Reply<I>,
         handler: impl Handler<Call, P, I, O>,
         respond: fn(O) -> Response,
     ) {
         let (operation, paged) = (route.operation, route.paged);
         self.add(route, move |app, request| async move {
             let mut call = Call::from_headers(app, operation, &request)?;
-            let understood = input::receive(request).await.and_then(|received| understand(&mut call, &received, paged));
+            let understood = input::receive(request).await.and_then(|received| {
+                let understood = (received.path()?, read(&received)?);
+                call.take_idempotency_key(&received)?;
+                if paged {
+                    call.take_paging(received.query::<Paging>()?);
+                }
+                Ok(understood)
+            });
             match understood {
                 Ok((path, input)) => handler.handle(call, path, input).await.map(respond),
                 // A lapsed sign-in or a wrong role is the answer before any fault of shape.
@@ -121,13 +142,4 @@ impl Api {
         self.router = std::mem::take(&mut self.router).route(&route.path, on(method, handler));
         self.routes.push(route);
     }
-}
-
-fn understand<P: FromPath, I: Input>(call: &mut Call, received: &Received, paged: bool) -> Reply<(P, I)> {
-    let understood = (received.path()?, received.input()?);
-    call.take_idempotency_key(received)?;
-    if paged {
-        call.take_paging(received.input::<Paging>()?);
-    }
-    Ok(understood)
 }

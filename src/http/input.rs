@@ -33,6 +33,13 @@ pub struct Paging {
     pub page_size: Option<i32>,
 }
 
+#[derive(Deserialize, ToSchema)]
+pub struct Preview {
+    /// Say what would happen, and change nothing.
+    #[serde(default)]
+    pub preview: bool,
+}
+
 pub struct Received {
     pub head: Parts,
     path_values: RawPathParams,

@@ -14,6 +14,8 @@ pub struct Route {
     pub operation: &'static str,
     pub path_values: Vec<Value>,
     pub input: Shape,
+    /// The query of a route whose input is its body.
+    pub query: Option<Shape>,
     pub output: Shape,
     pub paged: bool,
     pub access: Access,
@@ -49,6 +51,7 @@ impl Route {
             operation,
             path_values,
             input: Shape::of::<I>(),
+            query: None,
             output,
             paged: false,
             access: Access::Staff,
@@ -184,12 +187,12 @@ fn parameters(route: &Route) -> Vec<Value> {
     let mut parameters: Vec<Value> = (names.zip(&route.path_values))
         .map(|(name, schema)| json!({"name": name, "in": "path", "required": true, "schema": schema}))
         .collect();
-    if route.method == Method::GET || route.carries != Carries::Json {
+    if route.method == Method::GET {
         parameters.extend(route.input.as_query());
-    }
-    if route.method != Method::GET && route.access == Access::Staff {
+    } else if route.access == Access::Staff {
         parameters.push(json!({"$ref": "#/components/parameters/IdempotencyKey"}));
     }
+    parameters.extend(route.query.iter().flat_map(Shape::as_query));
     if route.paged {
         parameters.extend(Shape::of::<Paging>().as_query());
     }

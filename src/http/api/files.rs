@@ -13,7 +13,7 @@ use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 
 use super::{Api, Handler, Input, Output};
 use crate::db::Error;
-use crate::http::input::{self, FromPath, NoInput};
+use crate::http::input::{self, FromPath, NoInput, Received};
 use crate::http::openapi::{Carries, Route, Shape};
 use crate::http::{Call, Reply, envelope};
 
@@ -61,8 +61,9 @@ impl Api {
         most_bytes: usize,
         handler: impl Handler<Call, P, Upload<Q>, O>,
     ) {
-        let route = Route::new::<P, Q>(Method::POST, path, operation, Shape::of::<O>());
-        self.add(Route { carries: Carries::Upload { most_bytes }, ..route }, move |app, request| async move {
+        let route = Route::new::<P, NoInput>(Method::POST, path, operation, Shape::of::<O>());
+        let route = Route { carries: Carries::Upload { most_bytes }, query: Some(Shape::of::<Q>()), ..route };
+        self.add(route, move |app, request| async move {
             let call = Call::from_headers(app, operation, &request);
             let admitted = async { call.as_ref().ok()?.authorize().await.err() }.await.map_or(call, Err);
             let mut call = match admitted {
@@ -97,7 +98,7 @@ impl Api {
         handler: impl Handler<Call, P, I, Download>,
     ) {
         let route = Route { carries, ..Route::new::<P, I>(Method::GET, path, operation, Shape::of::<()>()) };
-        self.staff_route(route, handler, Download::into_response);
+        self.staff_route(route, Received::query, handler, Download::into_response);
     }
 }
 
