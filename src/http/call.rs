@@ -32,6 +32,8 @@ struct Idempotency {
 }
 
 impl Call {
+    pub const FIRST_OWN_PARAMETER: usize = ACTOR_ARGS + 1;
+
     pub fn arg(mut self, value: impl Into<Arg>) -> Self {
         self.args.push(value.into());
         self
@@ -39,6 +41,12 @@ impl Call {
 
     pub fn json(self, value: &impl Serialize) -> Self {
         self.arg(Arg::json(value))
+    }
+
+    /// A call of another operation by the same caller, for a request that takes two steps. Its reply is never stored.
+    pub fn also(&self, operation: &'static str) -> Self {
+        let (app, request_id) = (self.app.clone(), self.request_id.clone());
+        Self { app, operation, claims: self.claims, request_id, args: Vec::new(), paging: None, idempotency: None }
     }
 
     /// For a reply that holds a token.
@@ -68,6 +76,12 @@ impl Call {
         self.app.db.request(Statement::new(sql, args)).await
     }
 
+    /// Evaluates an expression over `actor`, in place of the operation: a page makes all its reads in one statement.
+    pub async fn select<T: DeserializeOwned>(self, expression: &str, own_args: Vec<Arg>) -> Reply<T> {
+        let args = self.actor_args().into_iter().chain(own_args).collect();
+        self.app.db.request(Statement::new(format!("select {expression}::text from {ACTOR} actor"), args)).await
+    }
+
     /// The whole handler of a command that takes only the id in its path.
     pub async fn on_id(self, id: Id, _: NoInput) -> Reply<()> {
         self.arg(id).run().await
@@ -83,8 +97,8 @@ impl Call {
         self.claims.user_id
     }
 
-    pub(super) fn from_headers(app: Arc<App>, operation: &'static str, request: &Request) -> Reply<Self> {
-        let claims = app.keys.verify(request.headers()).ok_or_else(|| Error::named("NOT_SIGNED_IN", []))?;
+    pub fn from_headers(app: Arc<App>, operation: &'static str, request: &Request) -> Reply<Self> {
+        let claims = app.keys.verify(request.method(), request.headers())?;
         let request_id = request.extensions().get::<RequestId>().map(|id| id.0.clone());
         Ok(Self { app, operation, claims, request_id, args: Vec::new(), paging: None, idempotency: None })
     }

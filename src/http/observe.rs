@@ -13,6 +13,7 @@ use axum::response::Response;
 use tracing::Instrument;
 
 use super::{App, envelope};
+use crate::console::ErrorPage;
 use crate::db::Error;
 
 const REQUEST_ID: &str = "x-request-id";
@@ -26,6 +27,7 @@ pub async fn around_request(State(app): State<Arc<App>>, mut request: Request, n
     let in_english = wants_english(request.headers());
     let method = method_label(request.method());
     let route = request.extensions().get::<MatchedPath>().map_or("unknown", MatchedPath::as_str).to_owned();
+    let unknown_page = (route == "unknown").then(|| ErrorPage::if_browsing(&request)).flatten();
     let span = tracing::info_span!("request", id);
     request.extensions_mut().insert(RequestId(id.clone()));
 
@@ -37,7 +39,10 @@ pub async fn around_request(State(app): State<Arc<App>>, mut request: Request, n
         }
         let message = app.catalogue.word(&error, &id);
         code = message.code;
-        response = envelope::failure(code, if in_english { &message.en } else { &message.zh });
+        response = match response.extensions_mut().remove().or(unknown_page) {
+            Some(page) => page.show(&message),
+            None => envelope::failure(code, if in_english { &message.en } else { &message.zh }),
+        };
     }
     if let Ok(id) = HeaderValue::try_from(id) {
         response.headers_mut().insert(REQUEST_ID, id);
@@ -63,7 +68,7 @@ fn request_id(headers: &HeaderMap) -> String {
     }
 }
 
-fn wants_english(headers: &HeaderMap) -> bool {
+pub fn wants_english(headers: &HeaderMap) -> bool {
     let tag = headers.get("x-language").and_then(|tag| tag.to_str().ok()).unwrap_or_default();
     tag.split('-').next().is_some_and(|language| language.eq_ignore_ascii_case("en"))
 }

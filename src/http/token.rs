@@ -1,13 +1,14 @@
 //! Signing and checking tokens. Whether one is still good is for SQL to say, on every request.
 
 use aws_lc_rs::hmac;
-use axum::http::HeaderMap;
 use axum::http::header::AUTHORIZATION;
+use axum::http::{HeaderMap, Method};
 use jsonwebtoken::{Algorithm, DecodingKey, EncodingKey, Header, Validation};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
 use super::Reply;
+use crate::console::cookies;
 use crate::db::{Db, Error, Statement};
 
 const STAFF: &str = "staff";
@@ -58,8 +59,15 @@ impl Keys {
         self.sign_for(STAFF, claims, lifetime_seconds)
     }
 
-    pub(super) fn verify(&self, headers: &HeaderMap) -> Option<Claims> {
-        self.verify_for(STAFF, bearer(headers)?)
+    /// The bearer token's claims, or else those of the console's cookie.
+    pub(super) fn verify(&self, method: &Method, headers: &HeaderMap) -> Reply<Claims> {
+        let token = bearer(headers).or_else(|| cookies::read(headers, cookies::SESSION));
+        let claims = token.and_then(|token| self.verify_for(STAFF, token));
+        let claims = claims.ok_or_else(|| Error::named("NOT_SIGNED_IN", []))?;
+        if bearer(headers).is_none() && !method.is_safe() {
+            cookies::refuse_other_sites(headers)?;
+        }
+        Ok(claims)
     }
 
     /// A token is good for its own audience only. With no lifetime, it lasts until it is revoked.

@@ -1,1 +1,2 @@
-//! Tests of console.
+mod fleet;
+mod sale;

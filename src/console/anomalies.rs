@@ -1,0 +1,7 @@
+//! The anomaly desk.
+
+use super::page::Page;
+
+pub fn pages() -> Vec<Page> {
+    Vec::new()
+}

@@ -1,0 +1,41 @@
+// The calendar grid: dragging along a row opens the range form, and the arrow keys move between nights.
+
+import { all, on, one, valuesAround } from "./dom.js";
+import { open } from "./page.js";
+
+/** @type {HTMLTableCellElement | null} */
+let anchor = null;
+
+on("mousedown", ".calendar[data-editable] td", (cell, event) => (anchor = event.button === 0 ? cell : null));
+
+on("mouseover", ".calendar td", (cell) => {
+  if (!anchor) return;
+  const [first, last] = [anchor.cellIndex, cell.cellIndex].sort((a, b) => a - b);
+  for (const each of all("td", anchor.parentElement ?? undefined)) {
+    each.classList.toggle("chosen", each.cellIndex >= first && each.cellIndex <= last);
+  }
+});
+
+addEventListener("mouseup", () => {
+  const chosen = all(".calendar .chosen");
+  chosen.forEach((cell) => cell.classList.remove("chosen"));
+  anchor = null;
+  if (chosen.length > 1) {
+    open(one("#range"), { ...valuesAround(chosen[0]), from: chosen[0].dataset.date, to: chosen.at(-1).dataset.date });
+  }
+});
+
+on("keydown", ".calendar td", (cell, event) => {
+  const row = cell.parentElement;
+  /** @type {Record<string, Element | undefined>} */
+  const neighbours = {
+    ArrowLeft: cell.previousElementSibling,
+    ArrowRight: cell.nextElementSibling,
+    ArrowUp: row.previousElementSibling?.cells[cell.cellIndex],
+    ArrowDown: row.nextElementSibling?.cells[cell.cellIndex],
+  };
+  const next = neighbours[event.key];
+  if (!next) return;
+  event.preventDefault();
+  one("button", next)?.focus();
+});

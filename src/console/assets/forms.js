@@ -1,0 +1,110 @@
+// Forms and buttons that call a REST route: `data-send="POST /v3/…/{userId}"`. A refusal keeps all that was typed.
+
+import { NO_ANSWER, newKey, send } from "./api.js";
+import { all, announce, create, expand, on, one, t, toast, valuesAround } from "./dom.js";
+import { collect, showRelevant } from "./fields.js";
+import { clearRefusal, confirmed, open, refresh, shown } from "./page.js";
+
+/** @typedef {import("./api.js").Reply} Reply */
+
+/** The keys of requests that have not succeeded yet, so that sending one again cannot do it twice.
+ * @type {Map<string, string>} */
+const keys = new Map();
+
+/** @param {HTMLElement} source A form, or a button with no form. @param {HTMLElement} button */
+async function act(source, button) {
+  if (source.ariaBusy || (button.dataset.confirm && !(await confirmed(button)))) return;
+  const options = { ...source.dataset, ...button.dataset };
+  const form = source instanceof HTMLFormElement ? source : null;
+  /** @type {Map<string, HTMLElement>} */
+  const paths = new Map();
+  const request = { body: { ...JSON.parse(options.body ?? "{}"), ...(form && collect(form, paths)) }, headers: {} };
+  if (!announce(source, "holdfast:sending", request)) return;
+
+  const [method, address] = (options.send ?? "").split(" ");
+  const values = { ...valuesAround(button), ...request.body };
+  const path = expand(address, values);
+  const files = all("input[type=file]", source).flatMap((input) => [...input.files]);
+  const identity = JSON.stringify([method, path, request.body, files.map((file) => [file.name, file.lastModified])]);
+  const key = keys.get(identity) ?? newKey();
+  keys.set(identity, key);
+
+  clearRefusal(source.closest("dialog") ?? source);
+  source.ariaBusy = "true";
+  const body = method === "GET" ? undefined : form && files.length > 0 ? new FormData(form) : request.body;
+  const reply = await send(method, path, body, { "Idempotency-Key": key, ...request.headers });
+  if (reply.success) {
+    keys.delete(identity);
+    if (announce(source, "holdfast:sent", { data: reply.data, button })) {
+      if (options.go !== undefined) return go(expand(options.go, { ...values, ...reply.data }));
+      await finish(source, options, reply.data);
+    }
+  } else if (announce(source, "holdfast:refused", reply)) {
+    showRefusal(source, reply, paths);
+  }
+  source.ariaBusy = null;
+}
+
+/** An empty address reloads. One on another site, such as a forged `next`, leads home. @param {string} address */
+function go(address) {
+  if (address === "") return location.reload();
+  const target = Object.assign(document.createElement("a"), { href: address });
+  location.assign(target.origin === location.origin ? target.href : "/");
+}
+
+/** @param {HTMLElement} source @param {DOMStringMap} options @param {any} data */
+async function finish(source, options, data) {
+  source.closest("dialog")?.close();
+  toast(options.done ?? t("已完成|Done"));
+  await refresh();
+  if (options.reveal) open(one(`#${options.reveal}`), data);
+}
+
+/** @param {HTMLElement} source @param {Reply} reply @param {Map<string, HTMLElement>} paths */
+export function showRefusal(source, reply, paths = new Map()) {
+  const place = source.closest("form, dialog");
+  if (!place) return toast(reply.message, true);
+
+  // A 400 names a field as the API does; a clerk knows it by its label.
+  const message = reply.code !== 400 ? reply.message : reply.message.replace(/^[\w.[\]]+/, (path) => {
+    const label = paths.get(path)?.closest("label");
+    const field = label && one(":is(input, select, textarea):not([type=hidden])", label);
+    if (!field) return path;
+    field.ariaInvalid = "true";
+    field.focus();
+    return one("span", label).textContent;
+  });
+  const isUnknown = reply.code === NO_ANSWER || reply.code === 503;
+  const refusal = create("p", { className: `refusal note ${isUnknown ? "warn" : "bad"}`, role: "alert" }, message);
+  if (reply.code === 401 && one("body.desk")) {
+    refusal.append(" ", create("a", { href: "/sign-in", target: "_blank" }, t("在新标签页登录|Sign in in a new tab")));
+  }
+  const footer = all("footer", place).at(-1);
+  if (footer) footer.before(refusal);
+  else place.append(refusal);
+  refusal.scrollIntoView({ block: "nearest" });
+}
+
+on("submit", "form[data-send]", (form, event) => {
+  event.preventDefault();
+  act(form, event.submitter ?? form);
+});
+on("click", "button[data-send]", (button) => {
+  if (!button.form || button.type === "button") act(button, button);
+});
+on("change", "form", showRelevant);
+
+// Rows that repeat: `data-add="id"` copies that <template> to just before itself, and `data-remove` drops its item.
+on("click", "[data-add]", (button) => {
+  const template = one(`#${button.dataset.add}`);
+  const item = template.content.firstElementChild.cloneNode(true);
+  template.before(item);
+  shown(item.closest("form").parentElement);
+  announce(item, "holdfast:added");
+  one("input:not([type=hidden]), select", item)?.focus();
+});
+on("click", "[data-remove]", (button) => {
+  const form = button.form;
+  button.closest("[data-item]").remove();
+  announce(form, "change");
+});

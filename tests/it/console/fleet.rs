@@ -1,0 +1,1 @@
+//! Dispatch, the driver's page and the anomaly desk, in a browser.

@@ -1,0 +1,1 @@
+//! Campaigns and the buyer's page, in a browser.
