@@ -9,4 +9,6 @@ cross join plpgsql_check_function_tb(p.oid, coalesce(t.tgrelid, 0), fatal_errors
   newtable => t.tgnewtable, oldtable => t.tgoldtable) c
 where p.pronamespace::regnamespace::text not in ('pg_catalog', 'public')
   and (p.prorettype <> 'trigger'::regtype or t.oid is not null)
+  -- Assigning the text of a JSON field to a typed variable is how commands read their input.
+  and coalesce(c.detail, '') not like 'cast "text" value to %'
 order by 1;

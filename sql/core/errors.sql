@@ -44,7 +44,7 @@ insert into core.error (code, name, retryable, message_zh, message_en) values
   (503, 'UNAVAILABLE', true, '服务暂时不可用,本次操作未执行,请稍后重试',
     'The service is unavailable and nothing was done: try again'),
   (503, 'OUTCOME_UNKNOWN', false, '与数据库的连接中断,本次操作可能已生效,请先刷新核对',
-    'The database connection broke and the request may have taken effect: check, or repeat it with its Idempotency-Key'),
+    'The database connection broke and the request may have taken effect: check, or repeat with its Idempotency-Key'),
   (100001, 'NOT_FOUND', false, '%1$s 不存在:%2$s', 'No such %1$s: %2$s'),
   (100502, 'REPEATED', true, '操作正在处理或刚刚完成,请勿重复提交', 'The same action is under way or has just succeeded'),
   (100503, 'BUSY', true, '资源被占用,请稍后重试', 'Someone else is working on this: try again');

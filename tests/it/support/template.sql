@@ -23,7 +23,8 @@ end $$;
 create function test.note_new_requirement() returns trigger
 language plpgsql as $$
 begin
-  perform set_config('test.new_requirements', concat(current_setting('test.new_requirements', true), ' ', new.id), true);
+  perform set_config('test.new_requirements',
+    concat(current_setting('test.new_requirements', true), ' ', new.id), true);
   return new;
 end $$;
 
