@@ -1,11 +1,12 @@
 //! The one way to PostgreSQL.
 //!
-//! Each statement is unnamed, typed and a transaction of its own: one round trip, and nothing left on a connection
-//! for its next borrower, or for PgBouncer to trip over.
+//! Each statement is typed, and a transaction of its own: one round trip, and no transaction or lock left on a
+//! connection for its next borrower.
 
 mod error;
 pub mod migrate;
 pub mod private;
+mod session;
 mod statement;
 mod tls;
 mod url;
@@ -27,26 +28,29 @@ pub use url::Target;
 
 /// How long a request may wait before the database has told it what `house.lock_wait` is.
 const DEFAULT_WAIT: Duration = Duration::from_secs(3);
-const SESSION_SETTINGS: &str = "set statement_timeout = '60s'; set default_transaction_isolation = 'read committed'";
 
 #[derive(Clone)]
 pub struct Db {
     pool: Pool,
+    sessions: Arc<session::Sessions>,
     waiting_room: Arc<waiting::WaitingRoom>,
     in_flight: TaskTracker,
 }
 
 impl Db {
     pub fn new(target: &Target, pool_size: usize) -> anyhow::Result<Self> {
+        let sessions = Arc::new(session::Sessions::new(target));
+        let hooked = sessions.clone();
         let pool = Pool::builder(Manager::new(target.config.clone(), target.tls.clone()))
             .max_size(pool_size)
             .runtime(Runtime::Tokio1)
-            .post_create(Hook::async_fn(|client, _| {
-                Box::pin(async move { client.batch_execute(SESSION_SETTINGS).await.map_err(HookError::Backend) })
+            .post_create(Hook::async_fn(move |client, _| {
+                let sessions = hooked.clone();
+                Box::pin(async move { sessions.set_up(client).await.map_err(HookError::Backend) })
             }))
             .build()?;
         let waiting_room = Arc::new(waiting::WaitingRoom::new(pool_size / 2));
-        Ok(Self { pool, waiting_room, in_flight: TaskTracker::new() })
+        Ok(Self { pool, sessions, waiting_room, in_flight: TaskTracker::new() })
     }
 
     pub async fn rows(&self, statement: Statement) -> Result<Vec<Row>, Error> {
@@ -56,7 +60,9 @@ impl Db {
 
     /// Calls a SQL function that returns JSON, or nothing.
     pub async fn call<T: DeserializeOwned>(&self, function: &str, args: Vec<Arg>) -> Result<T, Error> {
-        statement::decode(&self.rows(Statement::call(function, args)).await?)
+        let (db, statement) = (self.clone(), Statement::call(function, args));
+        let connection = self.connection(Instant::now() + DEFAULT_WAIT).await?;
+        statement::decode(&self.detached(async move { db.sessions.run(&connection, &statement).await }).await?)
     }
 
     /// Runs a request's statement, which takes its lock waits in turns: see [`waiting`].

@@ -1,5 +1,6 @@
 //! SQL text with typed arguments.
 
+use deadpool_postgres::Object;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
@@ -27,6 +28,17 @@ impl Statement {
         let args: Vec<(&(dyn ToSql + Sync), Type)> =
             self.args.iter().map(|arg| (&*arg.value as _, arg.sql_type.clone())).collect();
         Ok(client.query_typed(&self.sql, &args).await?)
+    }
+
+    /// Only for a statement whose columns cannot change: a prepared one outlives an upgrade.
+    pub(super) async fn run_prepared(&self, client: &Object) -> Result<Vec<Row>, Error> {
+        let types: Vec<Type> = self.args.iter().map(|arg| arg.sql_type.clone()).collect();
+        let prepared = client.prepare_typed_cached(&self.sql, &types).await.map_err(|cause| match cause.into() {
+            Error::OutcomeUnknown(cause) => Error::Unavailable(cause),
+            other => other,
+        })?;
+        let values: Vec<&(dyn ToSql + Sync)> = self.args.iter().map(|arg| &*arg.value as _).collect();
+        Ok(client.query(&prepared, &values).await?)
     }
 }
 

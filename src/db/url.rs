@@ -107,7 +107,7 @@ fn fill_defaults(config: &mut Config) -> anyhow::Result<()> {
         config.dbname(database);
     }
     if config.get_application_name().is_none() {
-        config.application_name("holdfast");
+        config.application_name(format!("holdfast {}", std::process::id()));
     }
     if config.get_connect_timeout().is_none() {
         config.connect_timeout(Duration::from_secs(5));

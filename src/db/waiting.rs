@@ -81,5 +81,5 @@ async fn attempt(
 ) -> Result<Vec<Row>, Error> {
     let connection = db.connection(deadline).await?;
     statement.args[0] = waiting_since.map(|since| since.elapsed().as_millis() as i32).into();
-    statement.run(&connection).await
+    db.sessions.run(&connection, statement).await
 }
