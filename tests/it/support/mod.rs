@@ -15,7 +15,7 @@ use serde_json::json;
 pub use client::{Answer, Caller, HTTP, id};
 pub use cluster::{CLUSTER, Database, PASSWORD, psql, succeed};
 pub use instance::{Instance, holdfast};
-pub use sql::Sql;
+pub use sql::{Sql, eventually};
 
 pub struct App {
     pub server: Instance,
@@ -62,6 +62,13 @@ impl App {
         let mut caller = self.anonymous().with_token(session["token"].as_str().unwrap());
         caller.id = id(&session["userId"]);
         caller
+    }
+
+    /// Polls until `/metrics` has this line.
+    pub async fn wait_for_metric(&self, line: &str) {
+        let url = format!("{}/metrics", self.server.base);
+        let scrape = async || HTTP.get(&url).send().await.unwrap().text().await.unwrap();
+        eventually(line, async || scrape().await.lines().any(|found| found == line)).await;
     }
 
     /// Changes if any business table does.

@@ -39,13 +39,9 @@ impl Sql {
         self.value(&format!("select count(*) from {what}")).await
     }
 
-    /// Polls a SQL condition. The limit only keeps a broken test from hanging.
     pub async fn wait_until(&self, condition: &str) {
-        let deadline = Instant::now() + Duration::from_secs(60);
-        while !self.value::<bool>(&format!("select coalesce(({condition}), false)")).await {
-            assert!(Instant::now() < deadline, "never became true: {condition}");
-            tokio::time::sleep(Duration::from_millis(10)).await;
-        }
+        let sql = format!("select coalesce(({condition}), false)");
+        eventually(condition, || self.value(&sql)).await;
     }
 
     /// Until this many of the database's sessions are blocked on a lock.
@@ -75,5 +71,14 @@ impl Sql {
 
     pub async fn assert_invariants(&self) {
         assert_eq!(self.rows("select * from ops.check_invariants()").await, [Value::Null; 0]);
+    }
+}
+
+/// Polls a condition. The limit only keeps a broken test from hanging.
+pub async fn eventually<F: Future<Output = bool>>(what: &str, is_true: impl Fn() -> F) {
+    let deadline = Instant::now() + Duration::from_secs(60);
+    while !is_true().await {
+        assert!(Instant::now() < deadline, "never became true: {what}");
+        tokio::time::sleep(Duration::from_millis(20)).await;
     }
 }
