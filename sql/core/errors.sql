@@ -19,6 +19,8 @@ insert into core.error (code, name, retryable, message_zh, message_en) values
     '%1$s must be an RFC 3339 instant, such as 2027-10-01T08:00:00+08:00'),
   (400, 'FIELD_NOT_MONEY', false, '%1$s 必须是 0 至 9999999999.99 的金额,最多两位小数',
     '%1$s must be an amount from 0 to 9999999999.99, with at most two decimals'),
+  (400, 'FIELD_NOT_PHONE', false, '%1$s 必须是 11 位手机号,或以 + 开头的国际号码',
+    '%1$s must be an 11-digit mobile number, or an international one that starts with +'),
   (400, 'FIELD_NOT_A_CHOICE', false, '%1$s 必须是以下之一:%2$s', '%1$s must be one of: %2$s'),
   (400, 'FIELD_OUT_OF_RANGE', false, '%1$s 必须在 %2$s 至 %3$s 之间', '%1$s must be from %2$s to %3$s'),
   (400, 'FIELD_TOO_SHORT', false, '%1$s 至少需要 %2$s 个字符', '%1$s needs at least %2$s characters'),

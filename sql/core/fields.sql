@@ -51,6 +51,15 @@ language sql volatile as $$
     then core.fail('FIELD_NOT_DATE', p_field)::date else p_value end
 $$;
 
+-- As it is dialled: full-width digits, spaces, hyphens and China's country code make no difference.
+create or replace function core.phone(p_value text, p_field text) returns text
+language sql volatile as $$
+  select case when number !~ '^(1[0-9]{10}|\+(?!86)[1-9][0-9]{6,14})$' then core.fail('FIELD_NOT_PHONE', p_field)
+    else number end
+  from regexp_replace(regexp_replace(normalize(core.text_up_to(p_value, p_field, 32), nfkc),
+    '[\s()\u2010-\u2015\u202a-\u202e-]', '', 'g'), '^(\+|00)?86(?=1[0-9]{10}$)', '') number
+$$;
+
 -- The length of a JSON array, which is required.
 create or replace function core.list_length(p_value jsonb, p_field text, p_most_entries integer) returns integer
 language plpgsql volatile as $$
