@@ -23,7 +23,7 @@ impl Database {
     }
 
     pub fn private(server: PrivatePostgres) -> anyhow::Result<Self> {
-        let target = Target::parse(&format!("{}&port=5432&sslmode=disable", server.url(PRIVATE_DATABASE)))?;
+        let target = Target::parse(&format!("{}&sslmode=disable", server.url(PRIVATE_DATABASE)))?;
         Ok(Self { target, private: Some(server) })
     }
 

@@ -15,7 +15,7 @@ use anyhow::{Context, bail, ensure};
 use nix::unistd::{User, geteuid};
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 
-const SOCKET: &str = ".s.PGSQL.5432";
+const DEFAULT_PORT: u16 = 5432;
 const LONGEST_SOCKET_PATH_BYTES: usize = 103;
 /// Long enough for crash recovery.
 const START_TIME_LIMIT: Duration = Duration::from_secs(300);
@@ -34,6 +34,8 @@ kill "$reader" 2>/dev/null
 pub struct PrivatePostgres {
     cluster: PathBuf,
     programs: PathBuf,
+    /// It names the socket too.
+    port: u16,
     /// `None` when the server is another process's.
     watchdog: Option<Child>,
     _ownership: Option<File>,
@@ -46,6 +48,9 @@ impl PrivatePostgres {
         let folder = tempfile::Builder::new().prefix("holdfast-").tempdir_in("/tmp")?;
         fs::set_permissions(folder.path(), std::os::unix::fs::PermissionsExt::from_mode(0o700))?;
         let mut server = Self::at(folder.path().to_owned())?;
+        if let Some(port) = settings.iter().find_map(|setting| setting.strip_prefix("port=")) {
+            server.port = port.parse()?;
+        }
         server.initialise(folder.path(), &["--no-sync"])?;
         server.start(settings, &folder.keep())?;
         Ok(server)
@@ -79,7 +84,8 @@ impl PrivatePostgres {
 
     pub fn url(&self, database: &str) -> String {
         let folder = self.cluster.to_string_lossy();
-        format!("postgresql://holdfast@/{database}?host={}", utf8_percent_encode(&folder, UNSAFE_IN_URL))
+        let folder = utf8_percent_encode(&folder, UNSAFE_IN_URL);
+        format!("postgresql://holdfast@/{database}?port={}&host={folder}", self.port)
     }
 
     /// The path of one of PostgreSQL's programs, such as `psql`.
@@ -93,12 +99,12 @@ impl PrivatePostgres {
 
     fn at(cluster: PathBuf) -> anyhow::Result<Self> {
         ensure!(
-            cluster.join(SOCKET).as_os_str().len() <= LONGEST_SOCKET_PATH_BYTES,
+            socket(&cluster, DEFAULT_PORT).as_os_str().len() <= LONGEST_SOCKET_PATH_BYTES,
             "{} is too long a path for PostgreSQL's socket: choose a shorter --data-dir",
             cluster.display()
         );
         let major = fs::read_to_string(cluster.join("PG_VERSION")).ok().and_then(|text| text.trim().parse().ok());
-        Ok(Self { programs: binaries::find(major)?, cluster, watchdog: None, _ownership: None })
+        Ok(Self { programs: binaries::find(major)?, cluster, port: DEFAULT_PORT, watchdog: None, _ownership: None })
     }
 
     fn initialise(&self, folder: &Path, options: &[&str]) -> anyhow::Result<()> {
@@ -127,7 +133,8 @@ impl PrivatePostgres {
             .arg(&self.cluster);
         // Every refusal is an ERROR to PostgreSQL, so its log keeps only what ranks above that.
         let sockets = format!("unix_socket_directories=\"{}\"", self.cluster.display());
-        for setting in [&*sockets, "listen_addresses=", "port=5432", "log_min_messages=log"].iter().chain(settings) {
+        let port = format!("port={}", self.port);
+        for setting in [&*sockets, "listen_addresses=", &port, "log_min_messages=log"].iter().chain(settings) {
             watchdog.args(["-c", setting]);
         }
         // Its own process group: Ctrl-C must not stop it before our requests have drained.
@@ -144,7 +151,7 @@ impl PrivatePostgres {
     }
 
     fn is_listening(&self) -> bool {
-        UnixStream::connect(self.cluster.join(SOCKET)).is_ok()
+        UnixStream::connect(socket(&self.cluster, self.port)).is_ok()
     }
 
     /// The eighth line of the pid file is the server's status.
@@ -170,6 +177,10 @@ impl Drop for PrivatePostgres {
             watchdog.wait().ok();
         }
     }
+}
+
+fn socket(cluster: &Path, port: u16) -> PathBuf {
+    cluster.join(format!(".s.PGSQL.{port}"))
 }
 
 /// PostgreSQL refuses to run as root.
