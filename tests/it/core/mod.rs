@@ -1,1 +1,13 @@
-//! Tests of core.
+//! What every domain stands on: the wire, accounts, the SQL surface, the command line and the generated docs.
+
+mod accounts;
+mod catalogue;
+mod command_line;
+mod generated_docs;
+mod idempotency;
+mod migrating;
+mod roles;
+mod sql_surface;
+mod tls;
+mod walkthroughs;
+mod wire;

@@ -64,6 +64,10 @@ impl App {
         caller
     }
 
+    pub async fn openapi(&self) -> serde_json::Value {
+        HTTP.get(format!("{}/openapi.json", self.server.base)).send().await.unwrap().json().await.unwrap()
+    }
+
     /// Polls until `/metrics` has this line.
     pub async fn wait_for_metric(&self, line: &str) {
         let url = format!("{}/metrics", self.server.base);
@@ -86,4 +90,9 @@ pub fn assert_snapshot(path: &str, actual: &str) {
     let stored = std::fs::read_to_string(path).unwrap_or_default();
     let difference = stored.lines().zip(actual.lines()).find(|(stored, actual)| stored != actual);
     assert!(stored == actual, "{path} is out of date; run with UPDATE_SNAPSHOTS=1 and review it: {difference:#?}");
+}
+
+/// For a server that cannot be told to choose its own.
+pub fn free_port() -> u16 {
+    std::net::TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap().port()
 }

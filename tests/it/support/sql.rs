@@ -53,9 +53,18 @@ impl Sql {
     /// Moves business time forward, such as by `1 hour`, for every instance.
     pub async fn advance_clock(&self, by: &str) {
         let offset: String = self.value(&format!("select (core.now() - clock_timestamp() + '{by}')::text")).await;
+        self.replace_clock(&format!("clock_timestamp() + interval '{offset}'")).await;
+    }
+
+    /// Stops business time at an instant, until it is advanced.
+    pub async fn stop_clock(&self, at: &str) {
+        let instant: String = self.value(&format!("select '{at}'::timestamptz::text")).await;
+        self.replace_clock(&format!("timestamptz '{instant}'")).await;
+    }
+
+    async fn replace_clock(&self, now: &str) {
         self.run(&format!(
-            "create or replace function core.now() returns timestamptz language sql volatile
-             as $$ select clock_timestamp() + interval '{offset}' $$"
+            "create or replace function core.now() returns timestamptz language sql as $$ select {now} $$"
         ))
         .await;
     }
