@@ -1,8 +1,4 @@
 insert into core.error (code, name, retryable, message_zh, message_en) values
-  (400, 'UPLOAD_MALFORMED', false, '请以 multipart/form-data 表单上传,文件放在 file 字段',
-    'Send a multipart/form-data form, with the file in its field `file`'),
-  (400, 'EXPORT_TOO_LARGE', false, '导出内容超过 %1$s 行,请缩小范围', 'The export has over %1$s rows: narrow it'),
-  (413, 'FILE_TOO_LARGE', false, '文件不能超过 %1$s MB', 'The file may have at most %1$s MiB'),
   (809010, 'STOCK_SHORT', false, '%1$s %2$s %3$s 库存不足:需要 %4$s 间,剩余 %5$s 间',
     'Not enough rooms at %1$s, %2$s, on %3$s: %4$s wanted, %5$s left'),
   (809010, 'STOCK_STOPPED', false, '%1$s %2$s %3$s 已停售:需要 %4$s 间,剩余 %5$s 间暂不可用',
@@ -14,13 +10,14 @@ insert into core.error (code, name, retryable, message_zh, message_en) values
   (809013, 'HOTEL_EXISTS', false, '%2$s 已有名为 %1$s 的酒店', '%2$s already has a hotel named %1$s'),
   (809014, 'ROOM_TYPE_EXISTS', false, '该酒店已有房型 %1$s', 'This hotel already has a room type named %1$s');
 
--- Refuses with an error that names the hotel, the room type, the date and two counts.
+-- Refuses with an error that names the hotel, the room type, the date and two counts. Typed, to stand in an expression.
 create or replace function stock.fail_night(
   p_error text, p_room_type_id bigint, p_night date, p_wanted integer, p_found integer
-) returns void
+) returns integer
 language plpgsql volatile as $$
 begin
   perform core.fail(p_error, h.name, t.name, to_char(p_night, 'YYYY-MM-DD'), p_wanted::text, p_found::text)
   from stock.room_type t join stock.hotel h on h.id = t.hotel_id
   where t.id = p_room_type_id;
+  return null;
 end $$;

@@ -18,6 +18,11 @@ language sql volatile as $$
   select core.one_of(p_value, p_field, '{cash,sign,company}')
 $$;
 
+create or replace function stock.pms_name(p_value text) returns text
+language sql volatile as $$
+  select outbox.pms_name(core.trimmed(core.text_up_to(p_value, 'pms', 64)), 'pms')
+$$;
+
 create or replace function stock.hotel_of(p_room_type_id bigint) returns bigint
 language sql volatile as $$
   select coalesce((select hotel_id from stock.room_type where id = p_room_type_id),
@@ -47,7 +52,7 @@ begin
   insert into stock.hotel (name, city, settle_type, pms)
   values (core.required_text(p_name, 'name', 100), core.required_text(p_city, 'city', 50),
     stock.settle_type(core.required(p_settle_type, 'settleType'), 'settleType'),
-    core.trimmed(core.text_up_to(p_pms, 'pms', 64)))
+    stock.pms_name(p_pms))
   returning * into v_hotel;
   perform core.record(p_actor_id, 'CREATE_HOTEL', 'hotel', v_hotel.id, stock.hotel_json(v_hotel));
   return jsonb_build_object('hotelId', v_hotel.id);
@@ -70,7 +75,7 @@ begin
   select id, core.required_text(coalesce(p_name, name), 'name', 100),
     core.required_text(coalesce(p_city, city), 'city', 50),
     stock.settle_type(coalesce(p_settle_type, settle_type), 'settleType'),
-    core.trimmed(core.text_up_to(coalesce(p_pms, pms), 'pms', 64))
+    case when p_pms is null or p_pms = pms then pms else stock.pms_name(p_pms) end
   into v_hotel.id, v_hotel.name, v_hotel.city, v_hotel.settle_type, v_hotel.pms
   from stock.hotel where id = p_hotel_id;
 

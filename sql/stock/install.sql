@@ -4,4 +4,5 @@
 \ir ledger.sql
 \ir calendar.sql
 \ir holders.sql
+\ir sheets/install.sql
 \ir invariants.sql

@@ -1,4 +1,21 @@
 //! Spreadsheets: reading them as people save them, and writing workbooks.
+//!
+//! A file's cells (`file`) become rows (`rows`), which are told apart (`table`) and handed to an `Import`.
 
-#[allow(dead_code)]
+mod cell;
+mod dates;
+mod file;
+mod findings;
+mod header;
+pub mod import;
+mod row;
+mod rows;
+mod table;
 pub mod write;
+
+pub use cell::{Cell, Parsed, YES_NO};
+pub use file::MOST_FILE_BYTES;
+pub use findings::column_name;
+pub use header::{Field, Form, Header};
+pub use import::Import;
+pub use row::Row;

@@ -4,7 +4,9 @@ use axum::http::Method;
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
+use crate::http::api::Download;
 use crate::http::{Api, Call, Date, Id, Instant, Money, Page, Reply, Text};
+use crate::sheets::write::Workbook;
 
 pub fn routes(api: &mut Api) {
     let calendar = "/v3/admin/resource/room-types/{roomTypeId}/calendar";
@@ -12,6 +14,7 @@ pub fn routes(api: &mut Api) {
     api.route(Method::GET, calendar, "stock.read_calendar", read);
     api.route(Method::GET, "/v3/admin/resource/hotels/{hotelId}/calendar", "stock.read_hotel_calendar", read_hotel);
     api.list("/v3/admin/resource/room-types/{roomTypeId}/holds", "stock.list_holds", list_holds);
+    api.download("/v3/admin/resource/export/calendar", "stock.export_calendar", export);
 }
 
 #[derive(Deserialize, ToSchema)]
@@ -104,4 +107,37 @@ struct NightHoldOut {
 
 async fn list_holds(call: Call, room_type: Id, input: ListHoldsIn) -> Reply<Page<NightHoldOut>> {
     call.arg(room_type).arg(input.date).run().await
+}
+
+#[derive(Deserialize, ToSchema)]
+#[serde(rename_all = "camelCase")]
+struct ExportCalendarIn {
+    from: Date,
+    to: Date,
+    /// Every hotel if absent.
+    hotel_id: Option<Id>,
+}
+
+/// Typed, because a year of every hotel would take far more memory as JSON values.
+#[derive(Deserialize, Serialize)]
+#[serde(rename_all = "camelCase")]
+struct ExportedRange {
+    hotel: String,
+    city: String,
+    settle_type: String,
+    room_type: String,
+    from: Date,
+    to: Date,
+    rooms: i32,
+    proto_price: Option<Money>,
+    settlement_price: Option<Money>,
+    list_price: Option<Money>,
+    stop_sell: bool,
+    release_days: i32,
+}
+
+async fn export(call: Call, (): (), input: ExportCalendarIn) -> Reply<Download> {
+    let name = format!("房价房量 {} {}", input.from.0, input.to.0);
+    let ranges: Vec<ExportedRange> = call.arg(input.from).arg(input.to).arg(input.hotel_id).run().await?;
+    Workbook::download(name, |book| book.sheet("价格表", super::rates::COLUMNS, ranges)).await
 }

@@ -1,0 +1,5 @@
+\ir errors.sql
+\ir report.sql
+\ir places.sql
+\ir rates.sql
+\ir export.sql

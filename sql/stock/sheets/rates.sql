@@ -1,0 +1,222 @@
+-- Loading rate sheets and allotment grids: a few statements, however many nights there are.
+-- `p_room_type_ids` has the room type of each `place_no`, or null where a problem left it unknown.
+
+create or replace function stock.rate_nights(p_rates stock.rate[], p_room_type_ids bigint[])
+returns table (
+  sheet_no integer, row_no integer, column_name text, place_no integer, room_type_id bigint, night date, total integer,
+  proto_price numeric, settlement_price numeric, list_price numeric, stop_sell boolean, release_days integer
+)
+language sql immutable as $$
+  select sheet_no, row_no, column_name, place_no, room_type_id, night, total, proto_price, settlement_price, list_price,
+    stop_sell, release_days
+  from (
+    select r.*, p_room_type_ids[r.place_no] as room_type_id,
+      r.first_night + generate_series(0, r.last_night - r.first_night) as night
+    from unnest(p_rates) r where p_room_type_ids[r.place_no] is not null
+  ) nights
+  where weekdays is null or strpos(weekdays, date_part('isodow', night)::text) > 0
+$$;
+
+-- Splits off the room types that have a night in more than one range. Only those need comparing night by night.
+create or replace function stock.overlapping_room_types(p_rates stock.rate[], p_room_type_ids bigint[]) returns bigint[]
+language sql immutable as $$
+  select coalesce(array_agg(distinct room_type_id), '{}') from (
+    select p_room_type_ids[place_no] as room_type_id,
+      first_night <= lag(last_night) over (partition by p_room_type_ids[place_no] order by first_night) as overlapping
+    from unnest(p_rates)
+  ) ranges
+  where overlapping and room_type_id is not null
+$$;
+
+-- Rows may each say something of one night, but never two different things of one value.
+create or replace function stock.rate_conflicts(p_rates stock.rate[], p_room_type_ids bigint[], p_sheets jsonb)
+returns stock.remark[]
+language sql immutable as $$
+  with conflict as (
+    select night, min(array[sheet_no, row_no]) as earlier, max(array[sheet_no, row_no]) as later
+    from stock.rate_nights(p_rates, p_room_type_ids)
+    group by room_type_id, night
+    having min(total) < max(total) or min(proto_price) < max(proto_price) or min(list_price) < max(list_price)
+      or min(settlement_price) < max(settlement_price) or bool_and(stop_sell) < bool_or(stop_sell)
+      or min(release_days) < max(release_days)
+  )
+  select array(
+    select distinct on (later) (p_sheets ->> later[1], later[2], null, 'RATE_CONFLICT',
+      array[to_char(night, 'YYYY-MM-DD'), p_sheets ->> earlier[1], earlier[2]::text])::stock.remark
+    from conflict order by later, night limit stock.most_reported())
+$$;
+
+-- Every night of every row, beside what the calendar would hold. Where rows share a night each carries what they say
+-- together, and only one of them `writes`. The first array of room types has those that overlap, the second the rest.
+create or replace function stock.rate_changes(p_rates stock.rate[], p_shared_ids bigint[], p_plain_ids bigint[])
+returns table (
+  sheet_no integer, row_no integer, column_name text, place_no integer, writes boolean, outcome text,
+  room_type_id bigint, night date, held integer, total integer, proto_price numeric, settlement_price numeric,
+  list_price numeric, stop_sell boolean, release_days integer
+)
+language sql stable as $$
+  select n.sheet_no, n.row_no, n.column_name, n.place_no, n.writes,
+    case
+      when c.night is null then 'new'
+      when v.total < c.held then 'refused'
+      when (v.total, v.proto_price, v.settlement_price, v.list_price, v.stop_sell, v.release_days) is distinct from
+        (c.total, c.proto_price, c.settlement_price, c.list_price, c.stop_sell, c.release_days) then 'changed'
+      else 'unchanged'
+    end,
+    n.room_type_id, n.night, c.held, v.*
+  from (
+    select *, true as writes from stock.rate_nights(p_rates, p_plain_ids)
+    union all
+    select sheet_no, row_no, column_name, place_no, room_type_id, night, max(total) over w, max(proto_price) over w,
+      max(settlement_price) over w, max(list_price) over w, bool_or(stop_sell) over w, max(release_days) over w,
+      row_number() over w = 1
+    from stock.rate_nights(p_rates, p_shared_ids) where p_shared_ids is not null
+    window w as (partition by room_type_id, night)
+  ) n
+  left join stock.calendar c on c.room_type_id = n.room_type_id and c.night = n.night,
+  lateral (
+    select coalesce(n.total, c.total, 0), nullif(coalesce(n.proto_price, c.proto_price), 'NaN'),
+      nullif(coalesce(n.settlement_price, c.settlement_price), 'NaN'),
+      nullif(coalesce(n.list_price, c.list_price), 'NaN'),
+      coalesce(n.stop_sell, c.stop_sell, false), coalesce(n.release_days, c.release_days, 0)
+  ) v (total, proto_price, settlement_price, list_price, stop_sell, release_days)
+$$;
+
+-- Compares, writes if told to, and counts, in one pass. The caller holds the hotels, so only `held` can move
+-- meanwhile, and that is looked at again under each row's lock. Nested loops keep the cost to the size of the file.
+create or replace function stock.apply_rates(
+  p_places jsonb, p_rates stock.rate[], p_shared_ids bigint[], p_plain_ids bigint[], p_sheets jsonb, p_writes boolean,
+  out o_tally jsonb, out o_problems stock.remark[]
+)
+language plpgsql volatile set enable_hashjoin = off set enable_mergejoin = off as $$
+begin
+  perform core.limit_wait();
+  with change as materialized (
+    select * from stock.rate_changes(p_rates, p_shared_ids, p_plain_ids)
+  ), added as (
+    insert into stock.calendar
+      (room_type_id, night, total, proto_price, settlement_price, list_price, stop_sell, release_days)
+    select room_type_id, night, total, proto_price, settlement_price, list_price, stop_sell, release_days
+    from change where p_writes and writes and outcome = 'new'
+  ), updated as (
+    update stock.calendar c
+    set (proto_price, settlement_price, list_price, stop_sell, release_days)
+        = (n.proto_price, n.settlement_price, n.list_price, n.stop_sell, n.release_days),
+      total = case when n.total >= c.held then n.total
+        else stock.fail_night('TOTAL_BELOW_HELD', c.room_type_id, c.night, n.total, c.held) end
+    -- A nested loop over sorted rows takes their locks in the lock order.
+    from (select * from change where p_writes and writes and outcome = 'changed' order by room_type_id, night) n
+    where c.room_type_id = n.room_type_id and c.night = n.night
+  ), sheet_row as materialized (
+    select sheet_no, row_no, min(place_no) as place_no,
+      min(array_position('{refused,changed,new,unchanged}', outcome)) as rank,
+      count(*) filter (where writes and outcome = 'new') as new_nights,
+      count(*) filter (where writes and outcome = 'changed') as changed_nights
+    from change group by sheet_no, row_no
+  )
+  select jsonb_build_object(
+      'changed', count(*) filter (where rank = 2), 'new', count(*) filter (where rank = 3),
+      'unchanged', count(*) filter (where rank = 4),
+      'totals', jsonb_build_object(
+        'newNights', coalesce(sum(new_nights), 0), 'changedNights', coalesce(sum(changed_nights), 0)),
+      'rows', array(
+        select jsonb_build_object('sheet', p_sheets ->> sheet_no, 'row', row_no,
+          'outcome', ('{refused,changed,new,unchanged}'::text[])[rank],
+          'subject', concat_ws(' ', p_places -> place_no - 1 ->> 'hotel', p_places -> place_no - 1 ->> 'roomType'))
+        from (
+          select * from sheet_row where rank > 1 order by rank, sheet_no, row_no limit stock.most_reported()
+        ) shown)),
+    array(
+      select distinct on (sheet_no, row_no, column_name) (
+        p_sheets ->> sheet_no, row_no, column_name, 'TOTAL_BELOW_HELD',
+        array[p_places -> place_no - 1 ->> 'hotel', p_places -> place_no - 1 ->> 'roomType',
+          to_char(night, 'YYYY-MM-DD'), total::text, held::text])::stock.remark
+      from change where outcome = 'refused' order by sheet_no, row_no, column_name, night limit stock.most_reported())
+  into o_tally, o_problems
+  from sheet_row;
+end $$;
+
+-- Finds or creates the places' room types.
+create or replace function stock.settle_places(
+  p_actor_id bigint, p_places jsonb,
+  out o_room_type_ids bigint[], out o_totals jsonb, out o_problems stock.remark[], out o_notes stock.remark[]
+)
+language plpgsql volatile as $$
+declare
+  v_hotels constant stock.remark[] := stock.create_missing_hotels(p_actor_id, p_places);
+  v_room_types constant stock.remark[] := stock.create_missing_room_types(p_actor_id, p_places);
+begin
+  o_totals := jsonb_build_object('newHotels', cardinality(v_hotels), 'newRoomTypes', cardinality(v_room_types));
+  select array_agg(case when cardinality(room_type_ids) = 1 then room_type_ids[1] end order by place_no),
+    array_agg(coalesce(stock.ambiguity(place, hotel_ids, room_type_ids),
+        stock.remark_at(place, 'hotel', 'IMPORT_HOTEL_NEEDS_CITY', place ->> 'hotel')))
+      filter (where cardinality(room_type_ids) is distinct from 1),
+    v_hotels || v_room_types || array_agg(stock.remark_at(place, 'settleType', 'IMPORT_SETTLE_TYPE_KEPT', h.name))
+      filter (where h.settle_type <> place ->> 'settleType')
+  into o_room_type_ids, o_problems, o_notes
+  from stock.match_places(p_places) left join stock.hotel h on h.id = hotel_ids[1] and cardinality(hotel_ids) = 1;
+end $$;
+
+-- What stock.set_calendar would refuse too.
+create or replace function stock.rates_out_of_range(p_rates stock.rate[], p_sheets jsonb) returns stock.remark[]
+language sql immutable as $$
+  select array(
+    select (p_sheets ->> sheet_no, row_no, null, fault[1], fault[2:])::stock.remark
+    from unnest(p_rates), lateral (select case
+      when last_night - first_night >= 1100 then '{RATE_RANGE_TOO_LONG,1100}'
+      when release_days not between 0 and 3650 then '{FIELD_OUT_OF_RANGE,releaseDays,0,3650}'
+      when total not between 0 and 1000000 then '{FIELD_OUT_OF_RANGE,total,0,1000000}'
+      when least(proto_price, settlement_price, list_price) < 0 then '{FIELD_NOT_MONEY,price}'::text[]
+    end) checked (fault)
+    where fault is not null limit stock.most_reported())
+$$;
+
+create or replace function stock.import_rates(
+  p_actor_id bigint, p_places jsonb, p_rates stock.rate[], p_findings jsonb, p_preview boolean = false
+) returns jsonb
+language plpgsql volatile set work_mem = '64MB' as $$
+declare
+  v_sheets constant jsonb := p_findings -> 'sheets';
+  v_places record;
+  v_overlapping bigint[];
+  v_shared_ids bigint[];
+  v_plain_ids bigint[];
+  v_applied record;
+  v_problems stock.remark[];
+  v_tally jsonb;
+begin
+  perform core.begin_command(p_actor_id, 'stock.import_rates');
+  begin
+    v_places := stock.settle_places(p_actor_id, p_places);
+    v_overlapping := stock.overlapping_room_types(p_rates, v_places.o_room_type_ids);
+    select array_agg(case when id = any (v_overlapping) then id end order by n) filter (where v_overlapping <> '{}'),
+      array_agg(case when id <> all (v_overlapping) then id end order by n)
+    into v_shared_ids, v_plain_ids
+    from unnest(v_places.o_room_type_ids) with ordinality as places (id, n);
+
+    v_problems := stock.rates_out_of_range(p_rates, v_sheets);
+    if v_shared_ids is not null then
+      v_problems := v_problems || stock.rate_conflicts(p_rates, v_shared_ids, v_sheets);
+    end if;
+    if v_problems <> '{}' then
+      p_rates := array(select r from unnest(p_rates) r
+        where (v_sheets ->> sheet_no, row_no) not in (select sheet, row_no from unnest(v_problems)));
+    end if;
+    v_problems := v_problems || v_places.o_problems;
+
+    v_applied := stock.apply_rates(p_places, p_rates, v_shared_ids, v_plain_ids, v_sheets,
+      p_writes => p_preview is not true and v_problems = '{}' and p_findings -> 'problems' = '[]');
+    v_tally := jsonb_set(v_applied.o_tally, '{totals}', v_applied.o_tally -> 'totals' || v_places.o_totals);
+    if (v_tally -> 'new')::integer + (v_tally -> 'changed')::integer > 0 then
+      perform core.record(p_actor_id, 'IMPORT_RATES', 'import', 0, v_tally -> 'totals' || jsonb_build_object(
+        'fileName', p_findings -> 'file_name', 'roomTypeIds', v_places.o_room_type_ids));
+    end if;
+    perform stock.undo_preview(p_preview);
+  exception
+    when sqlstate 'HF001' then null;
+    when lock_not_available or deadlock_detected then perform core.fail_busy(sqlstate);
+  end;
+  return stock.conclude_import(p_findings, v_problems || v_applied.o_problems, v_places.o_notes, v_tally, p_preview);
+end $$;
+call core.expose('stock.import_rates', stock.keepers(),
+  'Load a rate sheet or an allotment grid, all or nothing. New hotels and room types are created.');

@@ -1,0 +1,126 @@
+//! An import: a file is read here, and judged and loaded by one SQL call. REST and the command line share both.
+
+use serde::{Deserialize, Serialize};
+use serde_json::{Value, json};
+use tokio::sync::Semaphore;
+use utoipa::ToSchema;
+
+use super::file::{self, MOST_FILE_BYTES};
+use super::header::Form;
+use super::row::Row;
+use super::rows::Rows;
+use super::table::Table;
+use super::write::{Column, Kind, Workbook};
+use crate::db::{Arg, Error};
+use crate::http::api::{Download, Upload};
+use crate::http::input::Preview;
+use crate::http::{Api, Call, Reply, observe};
+
+/// Bounds an instance's memory, however many files are sent at once.
+static TURNS: Semaphore = Semaphore::const_new(2);
+
+pub trait Import: Default + 'static {
+    /// Takes the actor, what `into_args` gives, the findings, and whether it is a preview.
+    const OPERATION: &'static str;
+    const FORM: &'static Form;
+
+    fn take(&mut self, row: &mut Row) -> Reply<()>;
+    fn into_args(self) -> Vec<Arg>;
+    fn template() -> Reply<Download>;
+}
+
+pub fn routes<I: Import>(api: &mut Api, path: &str) {
+    api.upload(path, I::OPERATION, MOST_FILE_BYTES, upload::<I>);
+    api.template(&format!("{path}/template"), I::OPERATION, I::template);
+}
+
+async fn upload<I: Import>(call: Call, (): (), upload: Upload<Preview>) -> Reply<ImportOut> {
+    let Upload { query, headers, name, bytes } = upload;
+    let turn = TURNS.acquire().await.map_err(Error::internal)?;
+    let reading = tokio::task::spawn_blocking(move || (read::<I>(&name, &bytes, &|_, _| {}), turn));
+    // A decoder that panics has met a damaged file.
+    let (args, _turn) = reading.await.map_err(file::unreadable)?;
+    let report: ImportOut = args?.into_iter().fold(call, Call::arg).arg(query.preview).run().await?;
+    Ok(report.worded(observe::wants_english(&headers)))
+}
+
+/// The operation's arguments between the actor and the preview flag.
+pub fn read<I: Import>(name: &str, bytes: &[u8], progress: &dyn Fn(u64, u64)) -> Reply<Vec<Arg>> {
+    let mut import = I::default();
+    let mut take = |row: &mut Row| import.take(row);
+    let mut rows = Rows::new(Table::new(I::FORM, name, &mut take), progress);
+    file::read(name, bytes, &mut rows)?;
+
+    let Table { findings, row_count, found_header, .. } = rows.table;
+    if !found_header {
+        let headings: Vec<&str> = I::FORM.fields.iter().take(4).map(|field| field.headings[0]).collect();
+        return Err(Error::named("SHEET_HEADER_NOT_FOUND", [&headings.join(", ")]));
+    } else if row_count == 0 && findings.problems.is_empty() {
+        return Err(Error::named("SHEET_HAS_NO_ROWS", []));
+    }
+    let mut args = import.into_args();
+    args.push(Arg::json(&findings));
+    Ok(args)
+}
+
+/// Blank sheets with these columns, and a page that explains the form's fields.
+pub fn template(name: &str, form: &Form, sheets: &[(&str, &[Column])]) -> Reply<Download> {
+    Workbook::build(name, |book| {
+        for (name, columns) in sheets {
+            book.sheet(name, columns, [Value::Null; 0])?;
+        }
+        let lines = form.fields.iter().map(|field| json!({"line": format!("{}:{}", field.headings[0], field.help)}));
+        book.sheet("说明", &[("填写说明", "line", Kind::Text)], lines)
+    })
+}
+
+/// The counts are of the sheets' rows.
+#[derive(Deserialize, Serialize, ToSchema)]
+pub struct ImportOut {
+    pub preview: bool,
+    pub new: i32,
+    pub changed: i32,
+    pub unchanged: i32,
+    /// Above 0 in a preview only: an import with a problem is refused.
+    pub refused: i32,
+    /// What is created or changed, such as `newHotels` and `changedNights`.
+    pub totals: std::collections::BTreeMap<String, i64>,
+    /// At most 1,000, the unchanged last.
+    pub rows: Vec<ImportedRowOut>,
+    /// At most 1,000.
+    pub problems: Vec<ImportRemarkOut>,
+    /// What is created, and what is left out. At most 1,000.
+    pub notes: Vec<ImportRemarkOut>,
+}
+
+#[derive(Deserialize, Serialize, ToSchema)]
+pub struct ImportedRowOut {
+    pub sheet: String,
+    pub row: i32,
+    /// `new`, `changed` or `unchanged`.
+    pub outcome: String,
+    pub subject: String,
+}
+
+#[derive(Deserialize, Serialize, ToSchema)]
+pub struct ImportRemarkOut {
+    /// For a CSV file, its name.
+    pub sheet: String,
+    /// Such as `G2`; a row's number where no one cell is meant; absent for a whole sheet.
+    pub cell: Option<String>,
+    /// 200 for a note.
+    pub code: i32,
+    pub message: String,
+    #[serde(skip_serializing)]
+    #[schema(ignore)]
+    english: String,
+}
+
+impl ImportOut {
+    pub fn worded(mut self, in_english: bool) -> Self {
+        for remark in self.problems.iter_mut().chain(&mut self.notes).filter(|_| in_english) {
+            remark.message = std::mem::take(&mut remark.english);
+        }
+        self
+    }
+}

@@ -1,0 +1,104 @@
+//! The columns of a rate sheet.
+
+use crate::sheets::write::Kind;
+use crate::sheets::{Field, YES_NO};
+
+pub const SETTLE_TYPES: &[(&str, &str)] = &[("cash", "现付"), ("sign", "签单"), ("company", "公司结")];
+
+pub const HOTEL: Field = Field {
+    name: "hotel",
+    headings: &["酒店", "酒店名称", "酒店名", "宾馆", "客栈", "hotelname"],
+    kind: Kind::Text,
+    help: "必填,留空表示同上一行。没有的酒店会新建,请先预览核对。",
+};
+pub const CITY: Field = Field {
+    name: "city",
+    headings: &["城市", "所在城市", "地区", "目的地"],
+    kind: Kind::Text,
+    help: "新酒店必填;不同城市有同名酒店时必填。",
+};
+pub const ROOM_TYPE: Field = Field {
+    name: "roomType",
+    headings: &["房型", "房型名称", "房间类型", "客房类型", "roomtypename"],
+    kind: Kind::Text,
+    help: "必填,同一酒店内留空表示同上一行。没有的房型会新建。",
+};
+pub const FROM: Field = Field {
+    name: "from",
+    headings: &["开始日期", "起始日期", "生效日期", "开始时间", "开始", "start", "startdate", "fromdate", "datefrom"],
+    kind: Kind::Date,
+    help: "必填,第一晚,须带年份,如 2027-10-01。",
+};
+pub const TO: Field = Field {
+    name: "to",
+    headings: &["结束日期", "截止日期", "终止日期", "结束时间", "结束", "end", "enddate", "todate", "dateto"],
+    kind: Kind::Date,
+    help: "必填,最后一晚(含当晚)。",
+};
+pub const DATES: Field = Field {
+    name: "dates",
+    headings: &["日期", "日期范围", "适用日期", "有效期", "起止日期", "date", "night", "daterange"],
+    kind: Kind::Text,
+    help: "可代替开始、结束两列:一个日期,或 2027-10-01至2027-10-07。",
+};
+pub const WEEKDAYS: Field = Field {
+    name: "weekdays",
+    headings: &["星期", "适用星期", "周几", "daysofweek"],
+    kind: Kind::Text,
+    help: "只适用于某几晚时填写,如 周日至周四、周五 周六。",
+};
+pub const ROOMS: Field = Field {
+    name: "rooms",
+    headings: &[
+        "间数",
+        "房间数",
+        "房量",
+        "数量",
+        "控房数",
+        "控房",
+        "配额",
+        "库存",
+        "保留房",
+        "total",
+        "roomcount",
+        "allotment",
+    ],
+    kind: Kind::Count,
+    help: "每晚的总间数(含已占用),留空不变。控房表每格填间数(同时恢复销售)、关(停售)或 开(恢复销售)。",
+};
+pub const PROTO_PRICE: Field = Field {
+    name: "protoPrice",
+    headings: &["协议价", "协议价格", "合同价", "contractprice", "contractrate", "protocolprice"],
+    kind: Kind::Money,
+    help: "元/间/夜。留空不变;填 另议 表示没有价格。已有的配房不改价。",
+};
+pub const SETTLEMENT_PRICE: Field = Field {
+    name: "settlementPrice",
+    headings: &["结算价", "结算价格", "settlementrate"],
+    kind: Kind::Money,
+    help: "应付给酒店的价格,填法同协议价。",
+};
+pub const LIST_PRICE: Field = Field {
+    name: "listPrice",
+    headings: &["门市价", "门市价格", "挂牌价", "rackrate"],
+    kind: Kind::Money,
+    help: "买家优惠前的价格,填法同协议价。",
+};
+pub const STOP_SELL: Field = Field {
+    name: "stopSell",
+    headings: &["停售", "是否停售", "关房"],
+    kind: Kind::Choice(YES_NO),
+    help: "是 或 否,留空不变。",
+};
+pub const RELEASE_DAYS: Field = Field {
+    name: "releaseDays",
+    headings: &["保留期", "提前释放天数", "释放天数"],
+    kind: Kind::Count,
+    help: "距入住不足这么多天时不再占房;0 表示不限,留空不变。",
+};
+pub const SETTLE_TYPE: Field = Field {
+    name: "settleType",
+    headings: &["结算方式", "付款方式"],
+    kind: Kind::Choice(SETTLE_TYPES),
+    help: "现付、签单 或 公司结。只用于新建的酒店,留空为签单。",
+};

@@ -1,0 +1,163 @@
+//! Seeded random input for the cell and sheet readers. `FUZZ_SEED` and `FUZZ_ROUNDS` make a longer run.
+
+use std::time::Duration;
+
+use fastrand::Rng;
+use jiff::civil::date;
+use zip::CompressionMethod;
+
+use super::files::*;
+use super::limits::repacked;
+use super::rate_forms::merged_workbook;
+use crate::support::{App, Caller};
+
+const PIECES: &[&str] = &[
+    "0",
+    "1",
+    "12",
+    "31",
+    "2031",
+    "99999999999999999999999999999999",
+    "-",
+    "/",
+    ".",
+    ",",
+    "e",
+    "E+",
+    "年",
+    "月",
+    "日",
+    "至",
+    "周",
+    "五",
+    "~",
+    "元",
+    "间",
+    "关",
+    "另议",
+    "¥",
+    "１",
+    " ",
+    "\t",
+    "\r",
+    "\n",
+    "\"",
+    "\0",
+    "\u{feff}",
+    "e\u{301}",
+    "😀",
+    "May",
+    "T00:00",
+    "酒店",
+    "房型",
+    "日期",
+    "合计",
+    "备注:",
+    "(",
+    "%s",
+    "{",
+    "\\",
+    "'",
+    "=",
+    "<",
+    "2031-05-01",
+    "NaN",
+];
+
+fn setting(name: &str, default: u64) -> u64 {
+    std::env::var(name).map_or(default, |value| value.parse().unwrap())
+}
+
+fn seeded() -> (Rng, u64) {
+    (Rng::with_seed(setting("FUZZ_SEED", 7)), setting("FUZZ_ROUNDS", 40))
+}
+
+fn scribble(rng: &mut Rng) -> String {
+    (0..rng.usize(..7)).map(|_| PIECES[rng.usize(..PIECES.len())]).collect()
+}
+
+fn damage(rng: &mut Rng, mut bytes: Vec<u8>) -> Vec<u8> {
+    for _ in 0..rng.usize(1..4) {
+        let at = rng.usize(..bytes.len());
+        match rng.u8(..4) {
+            0 => bytes[at] = rng.u8(..),
+            1 => bytes[at] = rng.u8(b'0'..=b'9'),
+            2 => drop(bytes.splice(at..at, scribble(rng).into_bytes())),
+            _ => drop(bytes.drain(at..(at + rng.usize(..20)).min(bytes.len() - 1))),
+        }
+    }
+    bytes
+}
+
+async fn survives(app: &App, caller: &Caller, path: &str, bytes: &[u8]) {
+    let answer = upload_as(caller, &format!("{path}?preview=true"), "表", bytes);
+    let answer = tokio::time::timeout(Duration::from_secs(60), answer).await.expect("the import hangs");
+    let log = app.server.log();
+    let is_sound = [200, 400, 413].contains(&answer.code) && !log.contains("panicked");
+    assert!(is_sound, "{}\n{:?}", answer.message, String::from_utf8_lossy(bytes));
+}
+
+#[tokio::test]
+async fn random_cells_never_break_an_import() {
+    let app = App::start().await;
+    let admin = app.user("admin").await;
+    let (mut rng, rounds) = seeded();
+    let forms = [
+        (RATES, RATE_HEADER, "甲,腾冲,标间,2031-05-01,2031-05-02,1,2,3"),
+        (RATES, "酒店,城市,房型,日期,星期,停售,保留期,结算方式", "甲,腾冲,标间,2031-05-01,周五,否,3,现付"),
+        (RATES, "酒店,城市,房型,2031-05-01,2031-05-02", "甲,腾冲,标间,1,2"),
+    ];
+    for (path, header, row) in forms.iter().cycle().take(rounds as usize) {
+        let mut text = header.to_string();
+        for _ in 0..60 {
+            let cell = |usual: &str| match rng.u8(..6) {
+                0 => format!("\"{}\"", scribble(&mut rng).replace('"', "\"\"")),
+                _ => usual.into(),
+            };
+            text = text + "\n" + &row.split(',').map(cell).collect::<Vec<_>>().join(",");
+        }
+        survives(&app, &admin, path, text.as_bytes()).await;
+    }
+}
+
+#[tokio::test]
+async fn damaged_files_never_break_an_import() {
+    let app = App::start().await;
+    let admin = app.user("admin").await;
+    let (rng, rounds) = seeded();
+    let rng = std::cell::RefCell::new(rng);
+    let damaged = |bytes: Vec<u8>| damage(&mut rng.borrow_mut(), bytes);
+    let xlsx = merged_workbook();
+    let mut xls = include_bytes!("rates.xls").to_vec();
+    for _ in 0..rounds {
+        survives(&app, &admin, RATES, &damaged(CLEAN_RATES.into())).await;
+        survives(&app, &admin, RATES, &damaged(xlsx.clone())).await;
+        let inside = repacked(&xlsx, "xl/worksheets/sheet3.xml", CompressionMethod::Stored, damaged);
+        survives(&app, &admin, RATES, &inside).await;
+        // Its records are found by offset, so a byte is changed in place.
+        let at = rng.borrow_mut().usize(512..2600);
+        let usual = std::mem::replace(&mut xls[at], rng.borrow_mut().u8(..));
+        survives(&app, &admin, RATES, &xls).await;
+        xls[at] = usual;
+    }
+}
+
+#[tokio::test]
+async fn any_date_and_price_is_read_back_exactly_however_it_is_spelled() {
+    let app = App::start().await;
+    let (mut rng, rounds) = seeded();
+    let date_forms = ["%Y-%m-%d", "%Y/%-m/%-d", "%Y.%-m.%-d", "%Y年%-m月%-d日", "%Y%m%d", "%-d %b %Y", "%Y/%m/%d 0:00"];
+    let (mut text, mut expected) = (RATE_HEADER.to_owned(), Vec::new());
+    for room in 0..rounds * 10 {
+        let night = date(2000, 1, 1) + jiff::Span::new().days(rng.i32(0..36_525));
+        let (yuan, fen) = (rng.u32(..1_000_000), rng.u8(..100));
+        let grouped = if yuan < 1000 { yuan.to_string() } else { format!("{},{:03}", yuan / 1000, yuan % 1000) };
+        let prices = [format!("{yuan}.{fen:02}"), format!("¥{grouped}.{fen:02}"), format!("{yuan}.{fen:02} 元/晚")];
+        let [from, to] = [(); 2].map(|()| night.strftime(date_forms[rng.usize(..date_forms.len())]));
+        text += &format!("\n甲,腾冲,房{room},{from},{to},1,\"{}\"", prices[rng.usize(..prices.len())]);
+        expected.push(format!("{night} {yuan}.{fen:02}"));
+    }
+    upload(&app.user("revenue").await, RATES, text).await.ok();
+    let read = "select array(select night || ' ' || proto_price from stock.calendar where room_type_id > 8 order by room_type_id)";
+    assert_eq!(app.sql.value::<Vec<String>>(read).await, expected);
+}
