@@ -31,22 +31,102 @@ begin
   return v_requirement;
 end $$;
 
+-- Locks orders and then their current requirements, which cannot be replaced while the orders are held.
+-- Returns those requirements as they are afterwards.
+create or replace function house.lock_orders(p_order_ids bigint[]) returns house.requirement[]
+language plpgsql volatile as $$
+declare
+  v_id bigint;
+begin
+  for v_id in select distinct id from unnest(p_order_ids) id order by id loop
+    perform core.lock('house:order:write', v_id);
+  end loop;
+  for v_id in
+    select id from house.requirement where order_id = any (p_order_ids) and status <> 'VOIDED' order by id
+  loop
+    perform house.lock_requirement(v_id);
+  end loop;
+  return array(select r from house.requirement r where order_id = any (p_order_ids) and status <> 'VOIDED' order by id);
+end $$;
+
+create or replace function house.lock_order(p_order_id bigint) returns house.requirement
+language plpgsql volatile as $$
+declare
+  v_requirement constant house.requirement := (house.lock_orders(array[core.required(p_order_id, 'orderId')]))[1];
+begin
+  if v_requirement.id is null then
+    perform core.fail('NOT_FOUND', 'orderId', p_order_id::text);
+  end if;
+  return v_requirement;
+end $$;
+
+-- A group's lock. It goes by the code, because a departure has orders before it has a group.
+create or replace function house.lock_departure(p_departure_code text) returns void
+language sql volatile as $$
+  select core.lock('house:group:write:' || p_departure_code, 0)
+$$;
+
+-- A row of nulls if the departure has no group.
+create or replace function house.group_of(p_departure_code text) returns house.tour_group
+language sql stable strict as $$
+  select * from house.tour_group where departure_code = p_departure_code and status <> 'DISBANDED'
+$$;
+
+create or replace function house.existing_requirement(p_requirement_id bigint) returns house.requirement
+language plpgsql stable as $$
+declare
+  v_requirement house.requirement;
+begin
+  select * into v_requirement from house.requirement where id = p_requirement_id;
+  if not found then
+    perform core.fail('NOT_FOUND', 'requirementId', p_requirement_id::text);
+  end if;
+  return v_requirement;
+end $$;
+
+create or replace function house.check_formed(p_departure_code text) returns void
+language sql volatile as $$
+  select core.fail(case when status is null then 'GROUP_MISSING' else 'GROUP_NOT_FORMED' end, p_departure_code)
+  from house.group_of(p_departure_code) where status is distinct from 'FORMED'
+$$;
+
 -- The checks that the five paths on rows share, in their order. Rows can be removed from an order that is not
 -- active, but not booked on it.
-create or replace function house.check_workable(p_actor_id bigint, p_requirement house.requirement, p_books boolean)
-returns void
+create or replace function house.check_workable(
+  p_actor_id bigint, p_requirement house.requirement, p_books boolean, p_even_finalized boolean = false
+) returns void
 language plpgsql volatile as $$
 begin
   if p_requirement.id is null then
     perform core.fail('NO_SUCH_REQUIREMENT');
+  elsif p_requirement.status in ('VOIDED', 'REJECTED') then
+    perform core.fail('REQUIREMENT_' || p_requirement.status);
   elsif p_requirement.claimer_id is null then
+    -- Only a formed group has an owner, so an owned requirement needs no look at its group.
+    if p_requirement.departure_code is not null then
+      perform house.check_formed(p_requirement.departure_code);
+    end if;
     perform core.fail('NOT_CLAIMED');
   elsif p_requirement.claimer_id <> p_actor_id then
     perform core.fail('NOT_OWNER', core.display_name(p_requirement.claimer_id));
-  elsif p_books and p_requirement.status = 'CANCELLED' then
+  elsif p_books and (p_requirement.status = 'CANCELLED' or p_requirement.in_exception) then
     perform core.fail('ORDER_NOT_ACTIVE');
+  elsif p_requirement.status = 'FINALIZED' and not p_even_finalized then
+    perform core.fail('FINALIZED');
   end if;
 end $$;
+
+-- The status of a requirement that is being worked on, or waits to be.
+create or replace function house.open_status(p_claimer_id bigint, p_departure_code text) returns text
+language sql immutable as $$
+  select case when p_claimer_id is not null and p_departure_code is null then 'PROCESSING' else 'PENDING' end
+$$;
+
+-- The owner that a list's `scope` stands for; null for everyone.
+create or replace function house.owner_in_scope(p_actor_id bigint, p_scope text) returns bigint
+language sql volatile as $$
+  select case core.one_of(p_scope, 'scope', '{mine,all}') when 'mine' then p_actor_id end
+$$;
 
 create or replace function house.check_day(p_requirement house.requirement, p_day_number integer) returns integer
 language sql volatile as $$

@@ -1,12 +1,55 @@
+-- Confirming rows, which accepts what the hotel offered for them: fewer rooms, or another price.
+
+-- Confirms the kept rows, removes the other inquiries of their days, and writes the audit row.
+create or replace function house.confirm_rows(
+  p_actor_id bigint, p_op_type text, p_requirement_id bigint, p_day_number integer, p_kept_ids bigint[]
+) returns void
+language plpgsql volatile as $$
+declare
+  v_days integer[];
+  v_overwritten jsonb[];
+  v_cut_ids bigint[];
+  v_cut stock.demand[];
+  v_removed_ids bigint[];
+begin
+  select array_agg(day_number),
+    array_agg(house.terms_json(a)) filter (where num_nonnulls(offered_count, offered_price) > 0),
+    array_agg(id) filter (where offered_count is not null and deduct_inventory),
+    array_agg((id, room_type_id, stay_date, offered_count)::stock.demand)
+      filter (where offered_count is not null and deduct_inventory)
+  into v_days, v_overwritten, v_cut_ids, v_cut
+  from house.assignment a where id = any (p_kept_ids);
+
+  update house.assignment
+  set status = 'CONFIRMED', room_count = coalesce(offered_count, room_count),
+    settlement_price = coalesce(offered_price, settlement_price), offered_count = null, offered_price = null,
+    reply = case when reply is not null then 'YES' end, held_until = null, earlier_status = null
+  where id = any (p_kept_ids);
+  v_removed_ids := array(
+    select id from house.assignment
+    where requirement_id = p_requirement_id and day_number = any (v_days) and deleted_at is null
+      and status = 'INQUIRING');
+
+  if cardinality(v_removed_ids || v_cut_ids) > 0 then
+    perform house.mark_removed(v_removed_ids), stock.move_holds('assignment', v_removed_ids || v_cut_ids, v_cut);
+  end if;
+  perform core.record(p_actor_id, p_op_type, 'requirement', p_requirement_id, jsonb_build_object(
+    'dayNumber', p_day_number, 'confirmedIds', p_kept_ids, 'removedIds', v_removed_ids, 'overwritten', v_overwritten));
+end $$;
+
+create or replace function house.is_confirmable(p_row house.assignment) returns boolean
+language sql immutable as $$
+  select p_row.status = 'INQUIRING' and p_row.reply is distinct from 'FULL'
+$$;
+
 create or replace function house.confirm_day(
   p_actor_id bigint, p_requirement_id bigint, p_day_number integer, p_keep_assignment_ids bigint[] = null
 ) returns void
 language plpgsql volatile as $$
 declare
   v_requirement house.requirement;
-  v_inquiring_ids bigint[];
+  v_confirmable_ids bigint[];
   v_kept_ids bigint[];
-  v_removed_ids bigint[];
 begin
   perform core.begin_command(p_actor_id, 'house.confirm_day');
   perform core.required(p_day_number, 'dayNumber'),
@@ -16,20 +59,17 @@ begin
   perform house.check_workable(p_actor_id, v_requirement, p_books => true);
   perform house.check_day(v_requirement, p_day_number);
 
-  select array_agg(id) into v_inquiring_ids from house.assignment
-  where requirement_id = p_requirement_id and day_number = p_day_number and deleted_at is null and status = 'INQUIRING';
-  if v_inquiring_ids is null then
+  select array_agg(id) into v_confirmable_ids from house.assignment a
+  where requirement_id = p_requirement_id and day_number = p_day_number and deleted_at is null
+    and house.is_confirmable(a);
+  if v_confirmable_ids is null then
     perform core.fail('NOTHING_TO_CONFIRM', p_day_number::text);
   end if;
-  v_kept_ids := coalesce(nullif(p_keep_assignment_ids, '{}'), v_inquiring_ids);
+  v_kept_ids := coalesce(nullif(p_keep_assignment_ids, '{}'), v_confirmable_ids);
   perform core.fail('KEEP_NOT_INQUIRING', p_day_number::text, id::text) from unnest(v_kept_ids) id
-  where array_position(v_inquiring_ids, id) is null;
+  where array_position(v_confirmable_ids, id) is null;
 
-  update house.assignment set status = 'CONFIRMED' where id = any (v_kept_ids);
-  v_removed_ids := array(select id from unnest(v_inquiring_ids) id where id <> all (v_kept_ids));
-  perform house.remove_rows(v_removed_ids);
-  perform core.record(p_actor_id, 'CONFIRM_DAY', 'requirement', p_requirement_id,
-    jsonb_build_object('dayNumber', p_day_number, 'confirmedIds', v_kept_ids, 'removedIds', v_removed_ids));
+  perform house.confirm_rows(p_actor_id, 'CONFIRM_DAY', p_requirement_id, p_day_number, v_kept_ids);
 end $$;
 call house.expose_coordinator_write('house.confirm_day',
   'Confirm a day''s inquiries, or only those named; the others are removed and their stock returned.');

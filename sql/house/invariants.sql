@@ -31,4 +31,41 @@ union all
 select 'order_matches_requirement', 'order ' || o.id,
   format('it is %s, but its requirement is %s', o.status, coalesce(r.status, 'missing'))
 from house.tour_order o left join house.requirement r on r.order_id = o.id and r.status <> 'VOIDED'
-where r.id is null or (o.status = 'CANCELLED') <> (r.status = 'CANCELLED');
+where r.id is null or (o.status = 'CANCELLED') <> (r.status = 'CANCELLED') or (o.status = 'EXCEPTION') <> r.in_exception
+  or o.departure_code is distinct from r.departure_code;
+
+create or replace view house.work_violations (invariant, subject, detail) as
+select 'member_has_group_owner', 'requirement ' || r.id,
+  format('its owner is %s, but that of departure %s is %s', r.claimer_id, r.departure_code, g.claimer_id)
+from house.requirement r
+left join house.tour_group g on g.departure_code = r.departure_code and g.status <> 'DISBANDED'
+where r.departure_code is not null and r.status <> 'VOIDED' and r.claimer_id is distinct from g.claimer_id
+union all
+select 'finalized_is_covered', 'requirement ' || r.id,
+  format('day %s needs %s rooms and has %s confirmed, %s unpriced and %s inquiring', n.day_number, n.room_count,
+    n.confirmed_count, n.unpriced_count, n.inquiring_count + n.refused_count)
+from house.requirement r, house.progress(r.id, r.start_date) n
+where r.status = 'FINALIZED' and not n.ready
+union all
+select 'read_only_rows_are_flagged', 'requirement ' || r.id,
+  format('has_read_only_rows is %s, which its live rows contradict', r.has_read_only_rows::text)
+from house.requirement r
+left join (select distinct requirement_id from house.assignment where day_number is null and deleted_at is null) a
+  on a.requirement_id = r.id
+where r.has_read_only_rows <> (a.requirement_id is not null)
+union all
+select 'removed_booking_has_task', 'assignment ' || a.id, 'the hotel knew of it, and no task says that it is gone'
+from house.assignment a
+where a.deleted_at is not null and house.hotel_knows(a) and not exists (
+  select from house.task_line l
+  where (l.assignment_id, l.room_type_id, l.stay_date, l.kept_count) = (a.id, a.room_type_id, a.stay_date, 0))
+union all
+select 'reply_fits_its_row', 'assignment ' || a.id,
+  format('it is %s, with inquiry %s, reply %s and %s of %s rooms offered', a.status, a.inquiry_id, a.reply,
+    a.offered_count, a.room_count)
+from house.assignment a left join house.inquiry i on i.id = a.inquiry_id
+where a.inquiry_id is not null and (i.hotel_id = a.hotel_id and a.id = any (i.assignment_ids)) is not true
+  or a.reply is not null and a.inquiry_id is null
+  or a.reply not in ('YES', 'FULL', 'PARTIAL', 'PRICE')
+  or a.status = 'CONFIRMED' and a.reply <> 'YES'
+  or coalesce(a.offered_count between 1 and a.room_count - 1, false) <> (a.reply is not distinct from 'PARTIAL');

@@ -1,49 +1,65 @@
 -- Tour orders. Each has one current requirement: the rooms that it needs, night by night.
 
 -- `p_nights` is [{"city", "roomCount"}, ...]. A night with no room needs no city.
+create or replace function house.parse_nights(p_nights jsonb) returns house.night[]
+language plpgsql volatile as $$
+begin
+  if core.list_length(p_nights, 'nights', 366) = 0 then
+    perform core.fail('FIELD_REQUIRED', 'nights');
+  end if;
+  return array(
+    select (null, day_number,
+      case when room_count = 0 and core.trimmed(city) is null then ''
+        else core.required_text(city, at || 'city', 50) end,
+      core.in_range(core.required(room_count, at || 'roomCount'), at || 'roomCount', 0, 1000000))::house.night
+    from (
+      select day_number::integer, 'nights[' || day_number - 1 || '].' as at, night ->> 'city' as city,
+        (night ->> 'roomCount')::integer as room_count
+      from jsonb_array_elements(p_nights) with ordinality as given (night, day_number)
+    ) nights);
+end $$;
+
+-- A group's order gets the group's owner, so the caller holds its departure, or the order.
 create or replace function house.insert_requirement(p_order_id bigint, p_start_date date, p_nights jsonb) returns bigint
 language plpgsql volatile as $$
 declare
-  v_night_count constant integer := core.list_length(p_nights, 'nights', 366);
+  v_nights constant house.night[] := house.parse_nights(p_nights);
+  v_start_date constant date := core.plausible_date(core.required(p_start_date, 'startDate'), 'startDate');
   v_requirement_id bigint;
 begin
-  if v_night_count = 0 then
-    perform core.fail('FIELD_REQUIRED', 'nights');
-  end if;
-  insert into house.requirement (order_id, start_date, night_count)
-  values (p_order_id, core.plausible_date(core.required(p_start_date, 'startDate'), 'startDate'), v_night_count)
+  insert into house.requirement (order_id, start_date, night_count, departure_code, claimer_id, in_exception)
+  select id, v_start_date, cardinality(v_nights), departure_code, (house.group_of(departure_code)).claimer_id,
+    status = 'EXCEPTION'
+  from house.tour_order where id = p_order_id
   returning id into v_requirement_id;
 
   insert into house.night (requirement_id, day_number, room_count, city)
-  select v_requirement_id, day_number,
-    core.in_range(core.required(room_count, at || 'roomCount'), at || 'roomCount', 0, 1000000),
-    case when room_count = 0 and core.trimmed(city) is null then '' else core.required_text(city, at || 'city', 50) end
-  from (
-    select day_number, 'nights[' || day_number - 1 || '].' as at, night ->> 'city' as city,
-      (night ->> 'roomCount')::integer as room_count
-    from jsonb_array_elements(p_nights) with ordinality as given (night, day_number)
-  ) nights;
+  select v_requirement_id, day_number, room_count, city from unnest(v_nights);
   return v_requirement_id;
 end $$;
 
--- `p_guests` is a head count, or a list whose entries are names or {"name", "phone"}.
+-- `p_guests` is a head count, or a list as house.save_rooming takes it, where a guest may also be just a name.
 create or replace function house.insert_guests(p_order_id bigint, p_guests jsonb) returns void
 language plpgsql volatile as $$
-declare
-  v_guest_count integer;
 begin
   if jsonb_typeof(p_guests) = 'number' then
-    v_guest_count := core.in_range(p_guests::text::integer, 'guests', 0, 1000);
+    update house.tour_order set guest_count = core.in_range(p_guests::text::integer, 'guests', 0, 1000)
+    where id = p_order_id;
   else
-    v_guest_count := core.list_length(p_guests, 'guests', 1000);
-    insert into house.guest (order_id, name, phone)
-    select p_order_id,
-      core.required_text(case jsonb_typeof(guest) when 'string' then guest #>> '{}' else guest ->> 'name' end,
-        'guests[' || n - 1 || '].name', 100),
-      core.trimmed(core.text_up_to(guest ->> 'phone', 'guests[' || n - 1 || '].phone', 32))
-    from jsonb_array_elements(p_guests) with ordinality as given (guest, n);
+    perform house.replace_guests(p_order_id, night_count, p_guests) from house.requirement
+    where order_id = p_order_id and status <> 'VOIDED';
   end if;
-  update house.tour_order set guest_count = v_guest_count where id = p_order_id;
+end $$;
+
+-- Locks a departure that an order is about to join. The limit bounds the locks that a group's command takes.
+create or replace function house.enter_departure(p_departure_code text) returns void
+language plpgsql volatile as $$
+declare
+  v_most_orders constant integer := 200;
+begin
+  perform house.lock_departure(p_departure_code);
+  perform core.fail('GROUP_FULL', p_departure_code, v_most_orders::text) from house.requirement
+  where departure_code = p_departure_code and status <> 'VOIDED' having count(*) >= v_most_orders;
 end $$;
 
 create or replace function house.create_order(
@@ -52,45 +68,47 @@ create or replace function house.create_order(
 ) returns jsonb
 language plpgsql volatile as $$
 declare
-  v_order_id bigint;
+  v_order house.tour_order;
   v_requirement_id bigint;
 begin
   perform core.begin_command(p_actor_id, 'house.create_order');
-  insert into house.tour_order (order_no, departure_code, remark, created_by, created_at)
-  values (core.required_text(p_order_no, 'orderNo', 64),
-    core.trimmed(core.text_up_to(p_departure_code, 'departureCode', 64)), core.text_up_to(p_remark, 'remark', 1000),
-    p_actor_id, core.now())
-  on conflict (order_no) do nothing
-  returning id into v_order_id;
-  if not found then
-    perform core.fail('ORDER_NO_TAKEN', core.trimmed(p_order_no));
+  v_order.order_no := core.required_text(p_order_no, 'orderNo', 64);
+  v_order.departure_code := core.trimmed(core.text_up_to(p_departure_code, 'departureCode', 64));
+  if v_order.departure_code is not null then
+    perform house.enter_departure(v_order.departure_code), core.limit_wait();
   end if;
 
-  v_requirement_id := house.insert_requirement(v_order_id, p_start_date, p_nights);
+  insert into house.tour_order (order_no, departure_code, remark, created_by, created_at)
+  values (v_order.order_no, v_order.departure_code, core.text_up_to(p_remark, 'remark', 1000), p_actor_id, core.now())
+  on conflict (order_no) do nothing
+  returning id into v_order.id;
+  if not found then
+    perform core.fail('ORDER_NO_TAKEN', v_order.order_no);
+  end if;
+
+  v_requirement_id := house.insert_requirement(v_order.id, p_start_date, p_nights);
   if p_guests <> 'null' then
-    perform house.insert_guests(v_order_id, p_guests);
+    perform house.insert_guests(v_order.id, p_guests);
   end if;
   perform core.record(p_actor_id, 'CREATE_ORDER', 'requirement', v_requirement_id,
-    jsonb_build_object('orderId', v_order_id));
-  return jsonb_build_object('orderId', v_order_id, 'requirementId', v_requirement_id);
+    jsonb_build_object('orderId', v_order.id));
+  return jsonb_build_object('orderId', v_order.id, 'requirementId', v_requirement_id);
 exception when lock_not_available or deadlock_detected then
   -- Another transaction is entering the same order number.
   return core.fail_busy(sqlstate);
 end $$;
-call core.expose('house.create_order', '{ORDER_ENTRY}', 'Enter an order. Its requirement goes into the pool.');
+call core.expose('house.create_order', '{ORDER_ENTRY}',
+  'Enter an order. Its requirement goes into the pool, or to its departure''s group.');
 
--- Locks an order and then its current requirement, which cannot be replaced while the order is held.
-create or replace function house.lock_order(p_order_id bigint) returns house.requirement
+create or replace function house.lock_uncancelled_order(p_order_id bigint) returns house.requirement
 language plpgsql volatile as $$
 declare
-  v_requirement_id bigint;
+  v_requirement constant house.requirement := house.lock_order(p_order_id);
 begin
-  perform core.lock('house:order:write', core.required(p_order_id, 'orderId'));
-  select id into v_requirement_id from house.requirement where order_id = p_order_id and status <> 'VOIDED';
-  if not found then
-    perform core.fail('NOT_FOUND', 'orderId', p_order_id::text);
+  if v_requirement.status = 'CANCELLED' then
+    perform core.fail('ORDER_CANCELLED');
   end if;
-  return house.locked_requirement(v_requirement_id);
+  return v_requirement;
 end $$;
 
 create or replace function house.cancel_order(p_actor_id bigint, p_order_id bigint, p_reason text) returns void
@@ -102,13 +120,10 @@ declare
 begin
   perform core.begin_command(p_actor_id, 'house.cancel_order');
   v_reason := core.required_text(p_reason, 'reason', 200);
-  v_requirement := house.lock_order(p_order_id);
-  if v_requirement.status = 'CANCELLED' then
-    perform core.fail('ORDER_CANCELLED');
-  end if;
+  v_requirement := house.lock_uncancelled_order(p_order_id);
 
-  update house.tour_order set status = 'CANCELLED' where id = p_order_id;
-  update house.requirement set status = 'CANCELLED' where id = v_requirement.id;
+  update house.tour_order set status = 'CANCELLED', exception_reason = null where id = p_order_id;
+  update house.requirement set status = 'CANCELLED', in_exception = false where id = v_requirement.id;
   v_removed_ids := house.live_row_ids(v_requirement.id);
   perform house.remove_rows(v_removed_ids);
   perform core.record(p_actor_id, 'CANCEL_ORDER', 'requirement', v_requirement.id,
@@ -116,3 +131,37 @@ begin
 end $$;
 call core.expose('house.cancel_order', '{ORDER_ENTRY}',
   'Cancel an order: its rows are removed and their stock returned. The requirement keeps its owner.');
+
+-- With a reason the order goes into exception handling, and with none it comes out.
+create or replace function house.set_exception(p_actor_id bigint, p_order_id bigint, p_reason text) returns void
+language plpgsql volatile as $$
+declare
+  v_begins constant boolean := p_reason is not null;
+  v_requirement constant house.requirement := house.lock_uncancelled_order(p_order_id);
+begin
+  if v_requirement.in_exception = v_begins then
+    perform core.fail(case when v_begins then 'ALREADY_IN_EXCEPTION' else 'NOT_IN_EXCEPTION' end);
+  end if;
+  update house.tour_order
+  set status = case when v_begins then 'EXCEPTION' else 'ACTIVE' end, exception_reason = p_reason where id = p_order_id;
+  update house.requirement set in_exception = v_begins where id = v_requirement.id;
+  perform core.record(p_actor_id, case when v_begins then 'BEGIN_EXCEPTION' else 'END_EXCEPTION' end, 'requirement',
+    v_requirement.id, jsonb_build_object('reason', p_reason));
+end $$;
+
+create or replace function house.begin_exception(p_actor_id bigint, p_order_id bigint, p_reason text) returns void
+language plpgsql volatile as $$
+begin
+  perform core.begin_command(p_actor_id, 'house.begin_exception');
+  perform house.set_exception(p_actor_id, p_order_id, core.required_text(p_reason, 'reason', 200));
+end $$;
+call core.expose('house.begin_exception', '{ORDER_ENTRY}',
+  'Put an order into exception handling: it keeps its rooms, and no more can be booked.');
+
+create or replace function house.end_exception(p_actor_id bigint, p_order_id bigint) returns void
+language plpgsql volatile as $$
+begin
+  perform core.begin_command(p_actor_id, 'house.end_exception');
+  perform house.set_exception(p_actor_id, p_order_id, null);
+end $$;
+call core.expose('house.end_exception', '{ORDER_ENTRY}', 'Take an order out of exception handling.');

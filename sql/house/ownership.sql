@@ -12,8 +12,12 @@ begin
   v_requirement := house.locked_requirement(p_requirement_id);
   if v_requirement.id is null then
     perform core.fail('NOT_FOUND', 'requirementId', p_requirement_id::text);
+  elsif v_requirement.status in ('VOIDED', 'REJECTED') then
+    perform core.fail('REQUIREMENT_' || v_requirement.status);
   elsif v_requirement.status = 'CANCELLED' then
     perform core.fail('ORDER_CANCELLED');
+  elsif v_requirement.departure_code is not null then
+    perform core.fail('BELONGS_TO_GROUP', v_requirement.departure_code);
   elsif v_requirement.claimer_id is not null then
     perform core.fail('ALREADY_CLAIMED', core.display_name(v_requirement.claimer_id));
   end if;
@@ -44,32 +48,44 @@ begin
   end if;
 end $$;
 
+-- The checks that a requirement's transfer and a group's share, in their order.
+create or replace function house.check_transfer(
+  p_actor_id bigint, p_by_admin boolean, p_owner_id bigint, p_transfer_count integer, p_to_user_id bigint, p_reason text
+) returns void
+language plpgsql volatile as $$
+declare
+  v_most_transfers constant integer := 3;
+begin
+  if p_owner_id <> p_actor_id and not p_by_admin then
+    perform core.fail('TRANSFER_NOT_OWNER', core.display_name(p_owner_id));
+  end if;
+  perform house.check_transfer_reason(p_by_admin, p_reason);
+  perform house.check_recipient(p_to_user_id);
+  if p_to_user_id = p_owner_id then
+    perform core.fail('TRANSFER_TO_OWNER');
+  elsif p_transfer_count >= v_most_transfers and not p_by_admin then
+    perform core.fail('TRANSFER_LIMIT', v_most_transfers::text);
+  end if;
+end $$;
+
 create or replace function house.transfer(
   p_actor_id bigint, p_requirement_id bigint, p_to_user_id bigint, p_reason text = null,
   p_skip_upper_limit boolean = null
 ) returns void
 language plpgsql volatile as $$
 declare
-  v_most_transfers constant integer := 3;
   v_by_admin constant boolean := core.begin_command(p_actor_id, 'house.transfer') = 'SUPER_ADMIN';
   v_requirement house.requirement;
 begin
   perform core.required(p_to_user_id, 'toUserId'), core.text_up_to(p_reason, 'reason', 200);
   v_requirement := house.locked_requirement(p_requirement_id);
-  if v_requirement.id is null or v_requirement.status in ('VOIDED', 'CANCELLED', 'FINALIZED') then
+  if v_requirement.id is null or v_requirement.status not in ('PENDING', 'PROCESSING') then
     perform core.fail('TRANSFER_CLOSED');
-  elsif v_requirement.status <> 'PROCESSING' then
+  elsif v_requirement.status = 'PENDING' then
     perform core.fail('TRANSFER_UNCLAIMED');
-  elsif v_requirement.claimer_id <> p_actor_id and not v_by_admin then
-    perform core.fail('TRANSFER_NOT_OWNER', core.display_name(v_requirement.claimer_id));
   end if;
-  perform house.check_transfer_reason(v_by_admin, p_reason);
-  perform house.check_recipient(p_to_user_id);
-  if p_to_user_id = v_requirement.claimer_id then
-    perform core.fail('TRANSFER_TO_OWNER');
-  elsif v_requirement.transfer_count >= v_most_transfers and not v_by_admin then
-    perform core.fail('TRANSFER_LIMIT', v_most_transfers::text);
-  end if;
+  perform house.check_transfer(p_actor_id, v_by_admin, v_requirement.claimer_id, v_requirement.transfer_count,
+    p_to_user_id, p_reason);
 
   update house.requirement set claimer_id = p_to_user_id, transfer_count = transfer_count + (not v_by_admin)::integer
   where id = p_requirement_id;
@@ -90,15 +106,18 @@ begin
   v_requirement := house.locked_requirement(p_requirement_id);
   if v_requirement.id is null then
     perform core.fail('NOT_FOUND', 'requirementId', p_requirement_id::text);
+  elsif v_requirement.departure_code is not null then
+    perform core.fail('BELONGS_TO_GROUP', v_requirement.departure_code);
   elsif v_requirement.status <> 'PROCESSING' or v_requirement.claimer_id <> p_actor_id then
     perform core.fail('RELEASE_NOT_OWNER');
   end if;
   perform core.fail('RELEASE_HAS_CONFIRMED') from house.assignment
-  where requirement_id = p_requirement_id and deleted_at is null and status = 'CONFIRMED';
+  where requirement_id = p_requirement_id and deleted_at is null and status = 'CONFIRMED' and day_number is not null;
 
   v_removed_ids := house.live_row_ids(p_requirement_id);
-  update house.requirement set status = 'PENDING', claimer_id = null where id = p_requirement_id;
+  -- The rows go first, so that the tasks that this opens are the leaver's.
   perform house.remove_rows(v_removed_ids);
+  update house.requirement set status = 'PENDING', claimer_id = null where id = p_requirement_id;
   perform core.record(p_actor_id, 'RELEASE', 'requirement', p_requirement_id,
     jsonb_build_object('reason', core.trimmed(p_reason), 'removedIds', v_removed_ids));
 end $$;

@@ -1,29 +1,5 @@
--- Writing assignments together with their stock. Every command on rows ends in house.place or house.remove_rows,
--- with the requirement's lock held.
-
--- Soft-deletes rows. Their holds are the caller's to release, in its one pass over the calendar.
-create or replace function house.mark_removed(p_assignment_ids bigint[]) returns void
-language plpgsql volatile as $$
-begin
-  update house.assignment set deleted_at = core.now() where id = any (p_assignment_ids);
-end $$;
-
-create or replace function house.remove_rows(p_assignment_ids bigint[]) returns void
-language plpgsql volatile as $$
-begin
-  if cardinality(p_assignment_ids) > 0 then
-    perform house.mark_removed(p_assignment_ids), stock.move_holds('assignment', p_assignment_ids, null);
-  end if;
-end $$;
-
-create or replace function house.live_row_ids(p_requirement_id bigint, p_day_number integer = null) returns bigint[]
-language plpgsql volatile as $$
-begin
-  return array(
-    select id from house.assignment
-    where requirement_id = p_requirement_id and deleted_at is null
-      and (p_day_number is null or day_number = p_day_number));
-end $$;
+-- Placing rows together with their stock. Every command that books rooms ends in house.place, with the
+-- requirement's lock held.
 
 -- The terms that each item asks for, with absent ones taken from the catalogue as it is now. It is inlined.
 create or replace function house.terms_of(p_items house.item[], p_start_date date)
@@ -69,6 +45,35 @@ begin
   return v_rows;
 end $$;
 
+-- The hotel agreed to, or was asked about, something else: it must be told, and asked again.
+create or replace function house.reopen_row(
+  p_old house.assignment, p_stay_date date, p_room_type_id bigint, p_room_category text, p_room_count integer
+) returns void
+language plpgsql volatile as $$
+declare
+  v_in_place constant boolean := (p_old.stay_date, p_old.room_type_id) = (p_stay_date, p_room_type_id);
+begin
+  if not house.hotel_knows(p_old) and p_old.inquiry_id is null then
+    return;
+  elsif v_in_place and p_old.room_category = p_room_category and p_old.offered_count = p_room_count
+    and p_old.earlier_status is null
+  then
+    -- Cut to what the hotel itself offered, which is no news to it.
+    update house.assignment
+    set offered_count = null, reply = case when offered_price is null then 'YES' else 'PRICE' end where id = p_old.id;
+    return;
+  elsif house.hotel_knows(p_old) then
+    perform house.tell_hotel(p_old, case when v_in_place then p_room_count else 0 end);
+  end if;
+
+  update house.assignment
+  set status = 'INQUIRING', inquiry_id = null, reply = null, offered_count = null, offered_price = null,
+    held_until = null, reply_note = null, confirmation_no = case when v_in_place then confirmation_no end,
+    earlier_status = case when v_in_place and house.hotel_knows(p_old) then
+      case when 'CONFIRMED' in (status, earlier_status) then 'CONFIRMED' else 'INQUIRING' end end
+  where id = p_old.id;
+end $$;
+
 -- Rewrites the live row that an item names. Says what the row was and became, and whether its hold must change.
 create or replace function house.rewrite_row(
   p_requirement house.requirement, p_item house.item,
@@ -91,6 +96,10 @@ begin
     perform core.fail('HOLD_MISSING', o_old.day_number::text);
   end if;
 
+  if v_moved or o_old.room_category <> v_terms.room_category then
+    perform house.reopen_row(o_old, v_terms.stay_date, v_terms.room_type_id, v_terms.room_category, v_terms.room_count);
+  end if;
+
   update house.assignment
   set (day_number, stay_date, hotel_id, room_type_id, room_category, room_count,
       deduct_inventory, proto_price, settlement_price, settle_type)
@@ -98,8 +107,8 @@ begin
       v_terms.room_count, v_terms.deduct_inventory, v_terms.proto_price, v_terms.settlement_price, v_terms.settle_type),
     remark = coalesce(v_terms.remark, remark),
     replace_reason = coalesce(v_terms.replace_reason, replace_reason),
-    -- The hotel agreed to something else, so it must be asked again.
-    status = case when v_moved or room_category <> v_terms.room_category then 'INQUIRING' else status end
+    -- A price that the coordinator sets after the hotel's offer is the later word.
+    offered_price = case when settlement_price is not distinct from v_terms.settlement_price then offered_price end
   where id = o_old.id
   returning * into o_new;
 end $$;
@@ -176,14 +185,15 @@ end $$;
 -- A row's terms, as the audit trail keeps them.
 create or replace function house.terms_json(p_row house.assignment) returns jsonb
 language sql stable as $$
-  select jsonb_build_object('assignmentId', p_row.id, 'dayNumber', p_row.day_number, 'hotelId', p_row.hotel_id,
-    'roomTypeId', p_row.room_type_id, 'roomCategory', p_row.room_category, 'roomCount', p_row.room_count,
-    'deductInventory', p_row.deduct_inventory, 'protoPrice', p_row.proto_price,
+  select jsonb_build_object('assignmentId', p_row.id, 'dayNumber', p_row.day_number, 'stayDate', p_row.stay_date,
+    'hotelId', p_row.hotel_id, 'roomTypeId', p_row.room_type_id, 'roomCategory', p_row.room_category,
+    'roomCount', p_row.room_count, 'deductInventory', p_row.deduct_inventory, 'protoPrice', p_row.proto_price,
     'settlementPrice', p_row.settlement_price, 'settleType', p_row.settle_type, 'remark', p_row.remark,
     'replaceReason', p_row.replace_reason)
 $$;
 
 create or replace function house.arrange(p_row house.assignment) returns text
 language sql immutable as $$
-  select case p_row.status when 'CONFIRMED' then 'confirmed' else 'waiting' end
+  select case when p_row.day_number is null or p_row.reply = 'FULL' then 'problem'
+    when p_row.status = 'CONFIRMED' then 'confirmed' else 'waiting' end
 $$;

@@ -1,4 +1,4 @@
--- The two paths that place rooms: submit a plan for some days, and move one row.
+-- Submitting a plan for some days.
 
 -- Lays a plan over the live rows of its days: ties each item to the row that it rewrites, and says which rows go.
 create or replace function house.overlay_plan(
@@ -30,11 +30,12 @@ begin
   end loop;
 end $$;
 
-create or replace function house.submit(p_actor_id bigint, p_requirement_id bigint, p_items jsonb) returns jsonb
+-- Makes the items the plan for their days. The caller holds the requirement, and has checked who may.
+create or replace function house.apply_plan(
+  p_actor_id bigint, p_op_type text, p_requirement house.requirement, p_items house.item[]
+) returns jsonb
 language plpgsql volatile as $$
 declare
-  v_requirement house.requirement;
-  v_items house.item[];
   v_item house.item;
   v_previous_day integer := 0;
   v_days_ascend boolean := true;
@@ -46,74 +47,46 @@ declare
   v_placed_ids bigint[];
   v_reply jsonb[];
 begin
-  perform core.begin_command(p_actor_id, 'house.submit');
-  v_items := house.parse_items(p_items);
-  perform house.enter_repeat_window(core.required(p_requirement_id, 'requirementId'), 'SUBMIT', null);
-  v_requirement := house.locked_requirement(p_requirement_id);
-  perform house.check_workable(p_actor_id, v_requirement, p_books => true);
-
-  foreach v_item in array v_items loop
-    v_days_ascend := house.check_day(v_requirement, v_item.day_number) > v_previous_day and v_days_ascend;
+  foreach v_item in array p_items loop
+    v_days_ascend := house.check_day(p_requirement, v_item.day_number) > v_previous_day and v_days_ascend;
     v_previous_day := v_item.day_number;
     v_has_reason := v_has_reason or v_item.replace_reason is not null;
   end loop;
   -- The usual plan has a row a night, in order, for a requirement with no rows yet. It needs neither query.
   if not v_days_ascend then
-    perform core.fail('PLACEMENT_REPEATED', day_number::text) from unnest(v_items)
+    perform core.fail('PLACEMENT_REPEATED', day_number::text) from unnest(p_items)
     group by day_number, hotel_id, room_type_id having count(*) > 1;
   end if;
-  if v_has_reason or cardinality(house.live_row_ids(p_requirement_id)) > 0 then
-    v_overlay := house.overlay_plan(p_requirement_id, v_items);
-    v_items := v_overlay.p_items;
+  if v_has_reason or cardinality(house.live_row_ids(p_requirement.id)) > 0 then
+    v_overlay := house.overlay_plan(p_requirement.id, p_items);
+    p_items := v_overlay.p_items;
     v_removed_ids := v_overlay.o_removed_ids;
   end if;
 
-  v_placed := house.place(p_actor_id, v_requirement, v_items, v_removed_ids);
+  v_placed := house.place(p_actor_id, p_requirement, p_items, v_removed_ids);
   foreach v_row in array v_placed.o_rows loop
     v_placed_ids := array_append(v_placed_ids, v_row.id);
     v_reply := array_append(v_reply, jsonb_build_object('dayNumber', v_row.day_number, 'assignmentId', v_row.id,
       'arrange', house.arrange(v_row), 'deductInventory', v_row.deduct_inventory));
   end loop;
   -- Rows are never deleted, so their terms need a copy here only when they are overwritten.
-  perform core.record(p_actor_id, 'SUBMIT', 'requirement', p_requirement_id,
+  perform core.record(p_actor_id, p_op_type, 'requirement', p_requirement.id,
     jsonb_build_object('placedIds', v_placed_ids, 'removedIds', v_removed_ids, 'overwritten', v_placed.o_overwritten));
   return jsonb_build_object('successCount', cardinality(v_reply), 'failCount', 0, 'items', v_reply);
 end $$;
-call house.expose_coordinator_write('house.submit',
-  'Make the items the plan for the days that they name, and take their stock. All or nothing.');
 
-create or replace function house.update_placement(
-  p_actor_id bigint, p_requirement_id bigint, p_assignment_id bigint, p_item jsonb
-) returns void
+create or replace function house.submit(p_actor_id bigint, p_requirement_id bigint, p_items jsonb) returns jsonb
 language plpgsql volatile as $$
 declare
   v_requirement house.requirement;
-  v_item house.item;
-  v_old house.assignment;
-  v_new house.assignment;
+  v_items house.item[];
 begin
-  perform core.begin_command(p_actor_id, 'house.update_placement');
-  -- A move replaces no other row, so it has no use for a reason.
-  v_item := house.parse_item(case jsonb_typeof(p_item) when 'object' then p_item - 'replaceReason' end, '');
-  v_item.assignment_id := p_assignment_id;
-  perform house.check_deduction_stated(array[v_item]);
+  perform core.begin_command(p_actor_id, 'house.submit');
+  v_items := house.parse_items(p_items);
+  perform house.enter_repeat_window(core.required(p_requirement_id, 'requirementId'), 'SUBMIT', null);
   v_requirement := house.locked_requirement(p_requirement_id);
-
-  select * into v_old from house.assignment
-  where id = p_assignment_id and requirement_id = p_requirement_id and deleted_at is null;
-  if not found then
-    perform core.fail('NO_SUCH_ASSIGNMENT');
-  end if;
   perform house.check_workable(p_actor_id, v_requirement, p_books => true);
-  perform house.check_day(v_requirement, v_item.day_number);
-
-  perform core.fail('PLACEMENT_REPEATED', day_number::text) from house.assignment
-  where requirement_id = p_requirement_id and deleted_at is null and id <> p_assignment_id
-    and (day_number, hotel_id, room_type_id) = (v_item.day_number, v_item.hotel_id, v_item.room_type_id);
-
-  v_new := (house.place(p_actor_id, v_requirement, array[v_item], null)).o_rows[1];
-  perform core.record(p_actor_id, 'UPDATE_PLACEMENT', 'requirement', p_requirement_id,
-    jsonb_build_object('from', house.terms_json(v_old), 'to', house.terms_json(v_new)));
+  return house.apply_plan(p_actor_id, 'SUBMIT', v_requirement, v_items);
 end $$;
-call house.expose_coordinator_write('house.update_placement',
-  'Rewrite one row under its id, and move its stock by the difference.');
+call house.expose_coordinator_write('house.submit',
+  'Make the items the plan for the days that they name, and take their stock. All or nothing.');

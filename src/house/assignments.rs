@@ -1,10 +1,10 @@
-//! The five paths that write a requirement's rows.
+//! The five paths that write a requirement's rows, and the two that name a row alone.
 
 use axum::http::Method;
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
-use super::below_requirement;
+use super::{below_requirement, by_id};
 use crate::http::{Api, Call, Id, Money, NoInput, Reply, Text};
 
 pub fn routes(api: &mut Api) {
@@ -12,8 +12,12 @@ pub fn routes(api: &mut Api) {
     api.route(Method::POST, &path(""), "house.submit", submit);
     api.route(Method::POST, &path("/days/{dayNumber}/confirm"), "house.confirm_day", confirm_day);
     api.route(Method::PUT, &path("/{assignmentId}/placement"), "house.update_placement", update_placement);
-    api.route(Method::DELETE, &path(""), "house.clear", clear);
+    api.route(Method::DELETE, &path(""), "house.clear", by_id::<ClearOut>);
     api.route(Method::DELETE, &path("/days/{dayNumber}"), "house.clear_day", clear_day);
+
+    let row = "/v3/admin/order/assignments/{assignmentId}";
+    api.route(Method::PUT, row, "house.update_assignment", update);
+    api.route(Method::DELETE, row, "house.delete_assignment", Call::on_id);
 }
 
 #[derive(Deserialize, Serialize, ToSchema)]
@@ -85,14 +89,34 @@ async fn update_placement(call: Call, (requirement, assignment): (Id, Id), item:
 
 #[derive(Deserialize, Serialize, ToSchema)]
 #[serde(rename_all = "camelCase")]
-struct ClearOut {
+pub struct ClearOut {
     cleared_count: i32,
-}
-
-async fn clear(call: Call, requirement: Id, _: NoInput) -> Reply<ClearOut> {
-    call.arg(requirement).run().await
 }
 
 async fn clear_day(call: Call, (requirement, day): (Id, i32), _: NoInput) -> Reply<ClearOut> {
     call.arg(requirement).arg(day).run().await
+}
+
+/// What is left out stays. If the night or the room type changes, absent prices are read again.
+#[derive(Deserialize, Serialize, ToSchema)]
+#[serde(rename_all = "camelCase")]
+struct AssignmentChangesIn {
+    day_number: Option<i32>,
+    hotel_id: Option<Id>,
+    room_type_id: Option<Id>,
+    room_category: Option<Text>,
+    room_count: Option<i32>,
+    deduct_inventory: Option<bool>,
+    proto_price: Option<Money>,
+    settlement_price: Option<Money>,
+    settle_type: Option<Text>,
+    remark: Option<Text>,
+    confirmation_no: Option<Text>,
+    sync_protocol_price: Option<bool>,
+    sync_settlement_price: Option<bool>,
+    sync_settle_type: Option<bool>,
+}
+
+async fn update(call: Call, assignment: Id, changes: AssignmentChangesIn) -> Reply<()> {
+    call.arg(assignment).json(&changes).run().await
 }

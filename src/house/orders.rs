@@ -1,14 +1,21 @@
-//! Entering and cancelling orders.
+//! Entering, revising and cancelling orders.
 
 use axum::http::Method;
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
-use crate::http::{Api, Call, Date, Id, Reply, Text};
+use super::with_reason;
+use crate::http::{Api, Call, Date, Id, Money, Reply, Text};
 
 pub fn routes(api: &mut Api) {
     api.route(Method::POST, "/v3/admin/order/orders", "house.create_order", create);
-    api.route(Method::POST, "/v3/admin/order/orders/{orderId}/cancel", "house.cancel_order", cancel);
+    let path = |rest: &str| format!("/v3/admin/order/orders/{{orderId}}{rest}");
+    api.route(Method::POST, &path("/cancel"), "house.cancel_order", with_reason);
+    api.previewable(&path("/revise"), "house.revise_order", revise);
+    api.route(Method::POST, &path("/exception"), "house.begin_exception", with_reason);
+    api.route(Method::DELETE, &path("/exception"), "house.end_exception", Call::on_id);
+    api.route(Method::POST, &path("/join-group"), "house.join_group", join_group);
+    api.route(Method::POST, &path("/leave-group"), "house.leave_group", Call::on_id);
 }
 
 #[derive(Deserialize, ToSchema)]
@@ -42,7 +49,12 @@ enum GuestsIn {
 #[serde(untagged)]
 enum GuestIn {
     Name(Text),
-    Details { name: Text, phone: Option<Text> },
+    #[serde(rename_all = "camelCase")]
+    Details {
+        name: Text,
+        phone: Option<Text>,
+        id_number: Option<Text>,
+    },
 }
 
 #[derive(Deserialize, Serialize, ToSchema)]
@@ -58,10 +70,46 @@ async fn create(call: Call, (): (), input: CreateOrderIn) -> Reply<CreateOrderOu
 }
 
 #[derive(Deserialize, ToSchema)]
-struct CancelOrderIn {
-    reason: Text,
+#[serde(rename_all = "camelCase")]
+struct ReviseOrderIn {
+    start_date: Date,
+    nights: Vec<NightIn>,
 }
 
-async fn cancel(call: Call, order: Id, input: CancelOrderIn) -> Reply<()> {
-    call.arg(order).arg(input.reason).run().await
+#[derive(Deserialize, Serialize, ToSchema)]
+#[serde(rename_all = "camelCase")]
+struct ReviseOrderOut {
+    /// The successor. Null in a preview.
+    requirement_id: Option<Id>,
+    kept: Vec<RevisedRowOut>,
+    /// The rows that become read-only, and hold their stock until they are removed.
+    lost: Vec<RevisedRowOut>,
+}
+
+#[derive(Deserialize, Serialize, ToSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct RevisedRowOut {
+    assignment_id: Id,
+    /// Its day in the new itinerary.
+    day_number: Option<i32>,
+    stay_date: Date,
+    hotel_name: String,
+    room_type_name: String,
+    room_count: i32,
+    status: String,
+    settlement_price: Option<Money>,
+}
+
+async fn revise(call: Call, order: Id, (input, preview): (ReviseOrderIn, bool)) -> Reply<ReviseOrderOut> {
+    call.arg(order).arg(input.start_date).json(&input.nights).arg(preview).run().await
+}
+
+#[derive(Deserialize, ToSchema)]
+#[serde(rename_all = "camelCase")]
+struct JoinGroupIn {
+    departure_code: Text,
+}
+
+async fn join_group(call: Call, order: Id, input: JoinGroupIn) -> Reply<()> {
+    call.arg(order).arg(input.departure_code).run().await
 }

@@ -1,0 +1,4 @@
+\ir lifecycle.sql
+\ir members.sql
+\ir rooms.sql
+\ir reads.sql

@@ -1,0 +1,78 @@
+-- Reading groups.
+
+create or replace function house.group_json(p_group house.tour_group) returns jsonb
+language sql stable as $$
+  select jsonb_build_object('groupId', p_group.id, 'departureCode', p_group.departure_code, 'name', p_group.name,
+    'startDate', p_group.start_date, 'status', p_group.status, 'claimerId', p_group.claimer_id,
+    'claimerName', core.display_name(p_group.claimer_id), 'orderCount', count(*),
+    'finalizedCount', count(*) filter (where m.status = 'FINALIZED'), 'guestCount', coalesce(sum(o.guest_count), 0),
+    'nights', array(
+      select jsonb_build_object('dayNumber', n.stay_date - p_group.start_date + 1, 'stayDate', n.stay_date,
+        'city', coalesce(string_agg(distinct nullif(n.city, ''), '/'), ''), 'roomCount', sum(n.room_count),
+        'confirmedCount', sum(n.confirmed_count), 'inquiringCount', sum(n.inquiring_count),
+        'unpricedCount', sum(n.unpriced_count), 'ready', every(n.ready),
+        'arrange', house.arrange_night(sum(n.confirmed_count), sum(n.inquiring_count), sum(n.refused_count)))
+      from house.members(p_group) r, house.progress(r.id, r.start_date) n
+      where r.status <> 'CANCELLED' group by n.stay_date order by n.stay_date))
+  from house.members(p_group) m join house.tour_order o on o.id = m.order_id
+  where m.status <> 'CANCELLED'
+$$;
+
+create or replace function house.read_group(p_actor_id bigint, p_group_id bigint) returns jsonb
+language plpgsql stable as $$
+declare
+  v_group house.tour_group;
+begin
+  perform core.authorize(p_actor_id, 'house.read_group');
+  v_group := house.existing_group(p_group_id);
+  return house.group_json(v_group) || jsonb_build_object(
+    'members', array(select house.requirement_json(m) from house.members(v_group) m order by m.order_id),
+    'hotels', array(
+      select jsonb_build_object('hotelId', h.id, 'hotelName', h.name, 'inquiryId', max(a.inquiry_id),
+        'inquiringCount', coalesce(sum(a.room_count) filter (where a.status = 'INQUIRING'), 0),
+        'confirmedCount', coalesce(sum(a.room_count) filter (where a.status = 'CONFIRMED'), 0))
+      from house.rows_of(array(select id from house.members(v_group))) a join stock.hotel h on h.id = a.hotel_id
+      group by h.id order by min(a.stay_date), h.id));
+end $$;
+call core.expose('house.read_group', house.readers(), 'Read a group with its nights, its orders and its hotels.');
+
+create or replace function house.read_group_booking_form(p_actor_id bigint, p_group_id bigint, p_hotel_id bigint)
+returns jsonb
+language plpgsql stable as $$
+declare
+  v_group house.tour_group;
+begin
+  perform core.authorize(p_actor_id, 'house.read_group_booking_form');
+  v_group := house.existing_group(p_group_id);
+  return house.booking_form_json(v_group.departure_code, v_group.claimer_id,
+    array(select id from house.members(v_group)), p_hotel_id);
+end $$;
+call core.expose('house.read_group_booking_form', house.readers(),
+  'Read what goes on a group''s booking form for one hotel.');
+
+-- The pool is the formed groups that nobody has claimed.
+create or replace function house.list_groups(
+  p_actor_id bigint, p_scope text = null, p_status text = null, p_keyword text = null, p_from date = null,
+  p_to date = null, p_page integer = null, p_page_size integer = null
+) returns jsonb
+language plpgsql stable set plan_cache_mode = force_custom_plan as $$
+begin
+  perform core.authorize(p_actor_id, 'house.list_groups');
+  perform core.one_of(p_scope, 'scope', '{pool,mine,all}'), core.one_of(p_status, 'status', '{OPEN,FORMED,DISBANDED}');
+  return (
+    with matching as not materialized (
+      select g.id, g.start_date, g from house.tour_group g
+      where case p_scope when 'pool' then g.status = 'FORMED' and g.claimer_id is null
+          when 'mine' then g.claimer_id = p_actor_id else true end
+        and (p_status is null or g.status = p_status)
+        and (p_from is null or g.start_date >= p_from) and (p_to is null or g.start_date <= p_to)
+        and core.mentions(concat_ws(' ', g.departure_code, g.name), p_keyword)
+    )
+    select core.page(jsonb_agg(house.group_json(g) order by start_date, id), (select count(*) from matching))
+    from (
+      select * from matching order by start_date, id
+      limit core.page_limit(p_page_size) offset core.page_offset(p_page, p_page_size)
+    ) shown
+  );
+end $$;
+call core.expose('house.list_groups', house.readers(), 'List groups, soonest departure first.');

@@ -1,0 +1,133 @@
+-- Asking a hotel: a text to paste into a chat, with a link through which the hotel can answer.
+
+call core.define_setting('house.reply_due', 'duration', '4h',
+  'How long a hotel has to answer before the inquiry is listed as overdue.', '0s', '30 days');
+call core.define_setting('house.link_lifetime', 'duration', '72h',
+  'How long the link in an inquiry works.', '1min', '90 days');
+
+-- A row leaves its inquiry when it is removed, changed, asked about again or made read-only.
+create or replace function house.asked_rows(p_inquiry house.inquiry) returns setof house.assignment
+language sql stable as $$
+  select * from house.assignment
+  where id = any (p_inquiry.assignment_ids) and inquiry_id = p_inquiry.id and deleted_at is null
+    and day_number is not null
+$$;
+
+-- All that the hotel's link shows: no guest, no remark, and nothing of another hotel.
+create or replace function house.request_json(p_inquiry house.inquiry) returns jsonb
+language sql stable as $$
+  select jsonb_build_object('reference', p_inquiry.reference,
+    'hotelName', (select name from stock.hotel where id = p_inquiry.hotel_id),
+    'coordinatorName', core.display_name(p_inquiry.asked_by), 'askedAt', p_inquiry.asked_at,
+    'dueAt', p_inquiry.due_at, 'linkExpiresAt', p_inquiry.link_expires_at,
+    'stays', house.stays_json(array(select a from house.asked_rows(p_inquiry) a), true),
+    'nights', array(
+      select jsonb_build_object('stayDate', a.stay_date, 'roomTypeId', t.id, 'roomTypeName', t.name,
+        'roomCount', sum(a.room_count), 'price', a.settlement_price, 'confirmed', every(a.status = 'CONFIRMED'),
+        'reply', case when count(a.reply) < count(*) then null when every(a.reply = 'FULL') then 'FULL'
+          when bool_or(a.reply in ('FULL', 'PARTIAL')) then 'PARTIAL' else min(a.reply) end,
+        'offeredCount', case when bool_or(a.reply in ('FULL', 'PARTIAL'))
+          then sum(coalesce(a.offered_count, a.room_count)) filter (where a.reply <> 'FULL') end,
+        'offeredPrice', max(a.offered_price), 'confirmationNo', string_agg(distinct a.confirmation_no, ', '),
+        'heldUntil', min(a.held_until))
+      from house.asked_rows(p_inquiry) a join stock.room_type t on t.id = a.room_type_id
+      group by a.stay_date, t.id, a.settlement_price order by a.stay_date, t.id, a.settlement_price))
+$$;
+
+create or replace function house.inquiry_text(p_request jsonb, p_link text) returns text
+language sql stable as $$
+  select concat_ws(E'\n',
+    format('%s 您好,请问以下房间是否有房(编号 %s):', p_request ->> 'hotelName', p_request ->> 'reference'),
+    string_agg(format('%s 入住,%s 离店,%s 晚,%s %s 间,%s,%s',
+      stay ->> 'checkIn', stay ->> 'checkOut', stay ->> 'nights', stay ->> 'roomTypeName', stay ->> 'roomCount',
+      coalesce('每间每晚 ' || trim_scale((stay ->> 'price')::numeric) || ' 元', '请报价'),
+      case stay ->> 'settleType' when 'cash' then '现付' when 'sign' then '签单' else '公司结' end), E'\n' order by n),
+    '可直接点此回复:' || p_link,
+    '谢谢!' || (p_request ->> 'coordinatorName'))
+  from jsonb_array_elements(p_request -> 'stays') with ordinality as asked (stay, n)
+$$;
+
+-- The link lets its holder answer, so a role that may only read does not get it.
+create or replace function house.inquiry_json(p_inquiry house.inquiry, p_role text) returns jsonb
+language plpgsql stable as $$
+declare
+  v_request constant jsonb := house.request_json(p_inquiry);
+  v_link constant text := (
+    select core.setting('core.public_url') || '/hotel/' || token from house.inquiry_token
+    where inquiry_id = p_inquiry.id and p_role in ('HOUSE_COORDINATOR', 'SUPER_ADMIN')
+      and p_inquiry.link_expires_at > core.now());
+begin
+  return v_request || jsonb_build_object('inquiryId', p_inquiry.id, 'hotelId', p_inquiry.hotel_id, 'link', v_link,
+    'text', house.inquiry_text(v_request, v_link));
+end $$;
+
+-- Asks about the requirements' inquiries at a hotel. With nothing new to ask, the link already sent stays the one.
+create or replace function house.ask(p_actor_id bigint, p_reference text, p_requirement_ids bigint[], p_hotel_id bigint)
+returns jsonb
+language plpgsql volatile as $$
+declare
+  v_hotel constant stock.hotel := stock.existing_hotel(p_hotel_id);
+  v_now constant timestamptz := core.now();
+  v_row_ids bigint[];
+  v_awaited_id bigint;
+  v_inquiry house.inquiry;
+begin
+  select array_agg(id order by id), case when count(distinct inquiry_id) = 1
+    and every(inquiry_id is not null and reply is distinct from 'FULL') then min(inquiry_id) end
+  into v_row_ids, v_awaited_id
+  from house.rows_of(p_requirement_ids) where hotel_id = p_hotel_id and status = 'INQUIRING';
+  if v_row_ids is null then
+    perform core.fail('NOTHING_TO_ASK', v_hotel.name);
+  end if;
+
+  select * into v_inquiry from house.inquiry where id = v_awaited_id and link_expires_at > v_now;
+  if not found then
+    insert into house.inquiry (hotel_id, reference, assignment_ids, asked_by, asked_at, due_at, link_expires_at)
+    values (p_hotel_id, p_reference, v_row_ids, p_actor_id, v_now, v_now + core.setting('house.reply_due')::interval,
+      v_now + core.setting('house.link_lifetime')::interval)
+    returning * into v_inquiry;
+    insert into house.inquiry_token (token, inquiry_id)
+    values (replace(gen_random_uuid()::text, '-', ''), v_inquiry.id);
+
+    update house.assignment set inquiry_id = v_inquiry.id, reply = nullif(reply, 'FULL') where id = any (v_row_ids);
+    perform core.record(p_actor_id, 'ASK_HOTEL', 'requirement', requirement_id,
+      jsonb_build_object('inquiryId', v_inquiry.id, 'hotelId', p_hotel_id, 'askedIds', array_agg(id order by id)))
+    from house.assignment where id = any (v_row_ids) group by requirement_id;
+  end if;
+  return house.inquiry_json(v_inquiry, 'HOUSE_COORDINATOR');
+end $$;
+
+create or replace function house.ask_hotel(p_actor_id bigint, p_requirement_id bigint, p_hotel_id bigint) returns jsonb
+language plpgsql volatile as $$
+declare
+  v_requirement house.requirement;
+begin
+  perform core.begin_command(p_actor_id, 'house.ask_hotel');
+  perform core.required(p_hotel_id, 'hotelId');
+  v_requirement := house.locked_requirement(p_requirement_id);
+  perform house.check_workable(p_actor_id, v_requirement, p_books => true);
+  return house.ask(p_actor_id, house.order_no(v_requirement.order_id), array[p_requirement_id], p_hotel_id);
+end $$;
+call house.expose_coordinator_write('house.ask_hotel',
+  'Mark a hotel''s inquiries as asked, and get the text to send it, with its link.');
+
+create or replace function house.existing_inquiry(p_inquiry_id bigint) returns house.inquiry
+language plpgsql stable as $$
+declare
+  v_inquiry house.inquiry;
+begin
+  select * into v_inquiry from house.inquiry where id = p_inquiry_id;
+  if not found then
+    perform core.fail('NOT_FOUND', 'inquiryId', p_inquiry_id::text);
+  end if;
+  return v_inquiry;
+end $$;
+
+create or replace function house.read_inquiry(p_actor_id bigint, p_inquiry_id bigint) returns jsonb
+language plpgsql stable as $$
+declare
+  v_role constant text := core.authorize(p_actor_id, 'house.read_inquiry');
+begin
+  return house.inquiry_json(house.existing_inquiry(p_inquiry_id), v_role);
+end $$;
+call core.expose('house.read_inquiry', house.readers(), 'Read what a hotel was asked, and what it has answered.');

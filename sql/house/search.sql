@@ -1,0 +1,92 @@
+-- Listing and searching requirements. Each filter reaches its matches by index, so history does not slow it.
+
+-- The orders with the keyword in their number or in a guest's name, or as a whole phone number or departure code.
+create or replace function house.orders_matching(p_keyword text) returns bigint[]
+language plpgsql stable set plan_cache_mode = force_custom_plan as $$
+declare
+  v_lower constant text := lower(p_keyword);
+  v_pattern constant text := '%' || regexp_replace(v_lower, '[\\%_]', '\\\&', 'g') || '%';
+begin
+  return array(
+    select id from house.tour_order where lower(order_no) like v_pattern
+    union
+    select order_id from house.guest
+    where string_to_array(lower(name), null) @> string_to_array(v_lower, null) and strpos(lower(name), v_lower) > 0
+    union
+    select order_id from house.guest where phone = p_keyword
+    union
+    select order_id from house.requirement where departure_code = p_keyword and status <> 'VOIDED');
+end $$;
+
+-- The requirements with a live row at a hotel. Only confirmed rows are indexed by hotel, which keeps a submit cheap;
+-- the others belong to unfinished requirements.
+create or replace function house.requirements_at(p_hotel_id bigint, p_from date, p_to date) returns bigint[]
+language plpgsql stable set plan_cache_mode = force_custom_plan as $$
+begin
+  return array(
+    select requirement_id from house.assignment
+    where hotel_id = p_hotel_id and stay_date between p_from and p_to and status = 'CONFIRMED' and deleted_at is null
+    union
+    select requirement_id from house.assignment
+    where deleted_at is null and hotel_id = p_hotel_id and stay_date between p_from and p_to
+      and requirement_id = any (array(
+        select id from house.requirement
+        where status in ('PENDING', 'PROCESSING') and end_date > p_from and start_date <= p_to
+          and claimer_id is not null
+        union all
+        select id from house.requirement where has_read_only_rows)));
+end $$;
+
+-- `p_from` and `p_to` bound the arrival; `p_stay_date` is any night. Voided requirements show only when asked for.
+create or replace function house.list_requirements(
+  p_actor_id bigint, p_scope text = null, p_status text = null, p_keyword text = null, p_city text = null,
+  p_claimer_id bigint = null, p_from date = null, p_to date = null, p_hotel_id bigint = null, p_stay_date date = null,
+  p_page integer = null, p_page_size integer = null
+) returns jsonb
+language plpgsql stable set plan_cache_mode = force_custom_plan set max_parallel_workers_per_gather = 0 as $$
+declare
+  v_scope text;
+  v_keyword constant text := core.trimmed(p_keyword);
+  v_city constant text := core.trimmed(p_city);
+  v_order_ids bigint[];
+  v_ids bigint[];
+  v_total bigint;
+begin
+  perform core.authorize(p_actor_id, 'house.list_requirements');
+  v_scope := core.one_of(coalesce(p_scope, 'all'), 'scope', '{pool,mine,all}');
+  perform core.one_of(p_status, 'status', '{PENDING,PROCESSING,FINALIZED,REJECTED,CANCELLED,VOIDED}'),
+    core.text_up_to(v_keyword, 'keyword', 100);
+  if v_keyword is not null then
+    v_order_ids := house.orders_matching(v_keyword);
+  end if;
+  if p_hotel_id is not null then
+    v_ids := house.requirements_at(p_hotel_id, coalesce(p_stay_date, p_from, '-infinity'),
+      coalesce(p_stay_date, 'infinity'));
+  end if;
+
+  with matching as not materialized (
+    select r.id, r.start_date from house.requirement r
+    where (v_scope <> 'pool' or r.status = 'PENDING' and r.departure_code is null)
+      and (v_scope <> 'mine' or r.claimer_id = p_actor_id)
+      and (r.status = p_status or p_status is null and r.status <> 'VOIDED')
+      and (p_claimer_id is null or r.claimer_id = p_claimer_id)
+      and (p_from is null or r.start_date >= p_from)
+      and (p_to is null or r.start_date <= p_to)
+      and (p_stay_date is null or p_hotel_id is not null
+        or daterange(r.start_date, r.end_date) @> p_stay_date)
+      and (v_order_ids is null or r.order_id = any (v_order_ids))
+      and (v_ids is null or r.id = any (v_ids))
+      and (v_city is null or exists (select from house.night n where n.requirement_id = r.id and n.city = v_city))
+  )
+  select (select count(*) from (select from matching limit house.count_limit(p_page, p_page_size)) counted),
+    array(
+      select id from matching order by start_date, id
+      limit core.page_limit(p_page_size) offset core.page_offset(p_page, p_page_size))
+  into v_total, v_ids;
+
+  return core.page(
+    (select jsonb_agg(house.requirement_json(r) order by start_date, id)
+      from house.requirement r where id = any (v_ids)), v_total);
+end $$;
+call core.expose('house.list_requirements', house.readers(),
+  'List the pool, your own requirements or all, soonest arrival first; search by guest, order, hotel or date.');

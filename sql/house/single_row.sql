@@ -1,0 +1,125 @@
+-- Moving, editing and deleting one row.
+
+-- Rewrites the row that the item names, and returns the detail of its audit row.
+create or replace function house.move_row(
+  p_actor_id bigint, p_requirement house.requirement, p_old house.assignment, p_item house.item
+) returns jsonb
+language plpgsql volatile as $$
+declare
+  v_new house.assignment;
+begin
+  perform house.check_day(p_requirement, p_item.day_number);
+  if p_old.day_number is null then
+    perform core.fail('ROW_READ_ONLY', to_char(p_old.stay_date, 'YYYY-MM-DD'));
+  end if;
+  perform core.fail('PLACEMENT_REPEATED', day_number::text) from house.assignment
+  where requirement_id = p_requirement.id and deleted_at is null and id <> p_old.id
+    and (day_number, hotel_id, room_type_id) = (p_item.day_number, p_item.hotel_id, p_item.room_type_id);
+
+  p_item.assignment_id := p_old.id;
+  v_new := (house.place(p_actor_id, p_requirement, array[p_item], null)).o_rows[1];
+  return jsonb_build_object('from', house.terms_json(p_old), 'to', house.terms_json(v_new));
+end $$;
+
+create or replace function house.live_row(p_requirement_id bigint, p_assignment_id bigint) returns house.assignment
+language plpgsql volatile as $$
+declare
+  v_row house.assignment;
+begin
+  select * into v_row from house.assignment
+  where id = p_assignment_id and requirement_id = p_requirement_id and deleted_at is null;
+  if not found then
+    perform core.fail('NO_SUCH_ASSIGNMENT');
+  end if;
+  return v_row;
+end $$;
+
+create or replace function house.update_placement(
+  p_actor_id bigint, p_requirement_id bigint, p_assignment_id bigint, p_item jsonb
+) returns void
+language plpgsql volatile as $$
+declare
+  v_requirement house.requirement;
+  v_item house.item;
+  v_old house.assignment;
+begin
+  perform core.begin_command(p_actor_id, 'house.update_placement');
+  -- A move replaces no other row, so it has no use for a reason.
+  v_item := house.parse_item(case jsonb_typeof(p_item) when 'object' then p_item - 'replaceReason' end, '');
+  perform house.check_deduction_stated(array[v_item]);
+  v_requirement := house.locked_requirement(p_requirement_id);
+  v_old := house.live_row(p_requirement_id, p_assignment_id);
+  perform house.check_workable(p_actor_id, v_requirement, p_books => true);
+  perform core.record(p_actor_id, 'UPDATE_PLACEMENT', 'requirement', p_requirement_id,
+    house.move_row(p_actor_id, v_requirement, v_old, v_item));
+end $$;
+call house.expose_coordinator_write('house.update_placement',
+  'Rewrite one row under its id, and move its stock by the difference.');
+
+-- A revise moves a row to another requirement, but never to another order.
+create or replace function house.lock_order_of_row(p_assignment_id bigint) returns house.requirement
+language sql volatile as $$
+  select house.lock_order(coalesce(
+    (select r.order_id from house.assignment a join house.requirement r on r.id = a.requirement_id
+      where a.id = p_assignment_id),
+    core.fail('NO_SUCH_ASSIGNMENT')::bigint))
+$$;
+
+-- `p_changes` has any of an item's fields, and `confirmationNo`. What is left out stays, but for the prices and
+-- the settle type of a row that goes to another night or room type: those are read again.
+create or replace function house.update_assignment(p_actor_id bigint, p_assignment_id bigint, p_changes jsonb)
+returns void
+language plpgsql volatile as $$
+declare
+  v_changes jsonb;
+  v_requirement house.requirement;
+  v_old house.assignment;
+  v_terms jsonb;
+  v_item house.item;
+  v_detail jsonb;
+begin
+  perform core.begin_command(p_actor_id, 'house.update_assignment');
+  v_changes := jsonb_strip_nulls(
+    core.required(case jsonb_typeof(p_changes) when 'object' then p_changes end, 'changes'));
+  perform core.text_up_to(v_changes ->> 'confirmationNo', 'confirmationNo', 64);
+  v_requirement := house.lock_order_of_row(p_assignment_id);
+  v_old := house.live_row(v_requirement.id, p_assignment_id);
+  perform house.check_workable(p_actor_id, v_requirement, p_books => true);
+  if v_old.day_number is null then
+    perform core.fail('ROW_READ_ONLY', to_char(v_old.stay_date, 'YYYY-MM-DD'));
+  end if;
+
+  v_terms := house.terms_json(v_old);
+  v_item := house.parse_item(v_terms || v_changes, '');
+  if (v_item.day_number, v_item.room_type_id) <> (v_old.day_number, v_old.room_type_id) then
+    v_item := house.parse_item(v_terms - '{protoPrice,settlementPrice,settleType}'::text[] || v_changes, '');
+  end if;
+  v_item.replace_reason := null;
+  v_detail := house.move_row(p_actor_id, v_requirement, v_old, v_item);
+
+  update house.assignment set confirmation_no = core.trimmed(v_changes ->> 'confirmationNo')
+  where id = p_assignment_id and v_changes ? 'confirmationNo';
+  perform core.record(p_actor_id, 'UPDATE_ASSIGNMENT', 'requirement', v_requirement.id,
+    v_detail || jsonb_build_object('confirmationNo', v_changes -> 'confirmationNo'));
+end $$;
+call house.expose_coordinator_write('house.update_assignment',
+  'Change some fields of one row. What is left out stays.');
+
+create or replace function house.delete_assignment(p_actor_id bigint, p_assignment_id bigint) returns void
+language plpgsql volatile as $$
+declare
+  v_requirement house.requirement;
+  v_row house.assignment;
+begin
+  perform core.begin_command(p_actor_id, 'house.delete_assignment');
+  v_requirement := house.lock_order_of_row(p_assignment_id);
+  v_row := house.live_row(v_requirement.id, p_assignment_id);
+  -- Finalize did not count a read-only row, so its going needs no reopening.
+  perform house.check_workable(p_actor_id, v_requirement, p_books => false,
+    p_even_finalized => v_row.day_number is null);
+
+  perform house.remove_rows(array[p_assignment_id]);
+  perform core.record(p_actor_id, 'DELETE_ASSIGNMENT', 'requirement', v_requirement.id,
+    jsonb_build_object('removedIds', array[p_assignment_id]));
+end $$;
+call house.expose_coordinator_write('house.delete_assignment', 'Remove one row and return its stock.');

@@ -1,0 +1,78 @@
+-- Rows as a hotel or a guest reads them: consecutive nights of the same rooms make one stay.
+
+-- The live rows of requirements that count, which is all but the read-only ones.
+create or replace function house.rows_of(p_requirement_ids bigint[]) returns setof house.assignment
+language sql stable as $$
+  select * from house.assignment
+  where requirement_id = any (p_requirement_ids) and deleted_at is null and day_number is not null
+$$;
+
+-- Without `p_priced` a stay has no terms, and a change of price does not split it.
+create or replace function house.stays_json(p_rows house.assignment[], p_priced boolean) returns jsonb
+language sql stable as $$
+  with night as (
+    select room_type_id, stay_date, case when p_priced then settlement_price end as price,
+      case when p_priced then settle_type end as settle_type, sum(room_count) as room_count,
+      string_agg(distinct confirmation_no, ', ') as confirmation_no
+    from unnest(p_rows) group by 1, 2, 3, 4
+  ), run as (
+    -- The date less its rank is the same all along a run of consecutive nights.
+    select *, stay_date
+      - row_number() over (partition by room_type_id, price, settle_type, room_count order by stay_date)::integer as run
+    from night
+  ), stay as (
+    select room_type_id, price, settle_type, room_count, min(stay_date) as check_in, count(*)::integer as nights,
+      string_agg(distinct confirmation_no, ', ') as confirmation_no
+    from run group by room_type_id, price, settle_type, room_count, run
+  )
+  select coalesce(jsonb_agg(
+    jsonb_build_object('roomTypeName', t.name, 'checkIn', s.check_in, 'checkOut', s.check_in + s.nights,
+      'nights', s.nights, 'roomCount', s.room_count, 'confirmationNo', s.confirmation_no)
+    || case when p_priced then jsonb_build_object('price', s.price, 'settleType', s.settle_type)
+      else jsonb_build_object('hotelName', h.name, 'city', h.city) end
+    order by s.check_in, t.id, s.price), '[]')
+  from stay s join stock.room_type t on t.id = s.room_type_id join stock.hotel h on h.id = t.hotel_id
+$$;
+
+create or replace function house.order_no(p_order_id bigint) returns text
+language sql stable as $$
+  select order_no from house.tour_order where id = p_order_id
+$$;
+
+create or replace function house.booking_form_json(
+  p_reference text, p_owner_id bigint, p_requirement_ids bigint[], p_hotel_id bigint
+) returns jsonb
+language plpgsql stable as $$
+declare
+  v_hotel constant stock.hotel := stock.existing_hotel(core.required(p_hotel_id, 'hotelId'));
+  v_rows constant house.assignment[] := array(
+    select a from house.rows_of(p_requirement_ids) a where a.hotel_id = p_hotel_id and a.reply is distinct from 'FULL');
+begin
+  if cardinality(v_rows) = 0 then
+    perform core.fail('NOTHING_AT_HOTEL', v_hotel.name);
+  end if;
+  return (
+    select jsonb_build_object('reference', p_reference, 'hotelName', v_hotel.name, 'city', v_hotel.city,
+      'coordinatorName', core.display_name(p_owner_id), 'stays', house.stays_json(v_rows, true),
+      'roomNights', sum(room_count),
+      'amount', case when count(settlement_price) = count(*) then sum(room_count * settlement_price) end,
+      'guests', array(
+        select g.name from house.requirement r join house.guest g on g.order_id = r.order_id
+        where r.id = any (array(select requirement_id from unnest(v_rows))) order by r.order_id, g.id))
+    from unnest(v_rows)
+  );
+end $$;
+
+create or replace function house.read_booking_form(p_actor_id bigint, p_requirement_id bigint, p_hotel_id bigint)
+returns jsonb
+language plpgsql stable as $$
+declare
+  v_requirement house.requirement;
+begin
+  perform core.authorize(p_actor_id, 'house.read_booking_form');
+  v_requirement := house.existing_requirement(p_requirement_id);
+  return house.booking_form_json(house.order_no(v_requirement.order_id), v_requirement.claimer_id,
+    array[p_requirement_id], p_hotel_id);
+end $$;
+call core.expose('house.read_booking_form', house.readers(),
+  'Read what goes on an order''s booking form for one hotel.');

@@ -1,0 +1,186 @@
+-- "Tell the hotel". Removing our row does not stop the hotel's bill, so a task stays open until someone there has
+-- acknowledged the change. house.mark_removed and house.reopen_row open them, and every path goes through those two.
+
+create or replace function house.money_readers() returns text[]
+language sql immutable as $$
+  select array['HOUSE_COORDINATOR', 'HOUSE_LEAD', 'FINANCE']
+$$;
+
+-- Whether the hotel may be keeping rooms for a row. One that answered "full" is not.
+create or replace function house.hotel_knows(p_row house.assignment) returns boolean
+language sql immutable as $$
+  select p_row.status = 'CONFIRMED' or p_row.earlier_status is not null
+    or p_row.inquiry_id is not null and p_row.reply is distinct from 'FULL'
+$$;
+
+-- Only the transaction that opened a task adds to it: nobody may close a line that they have not seen.
+create or replace function house.tell_hotel(p_row house.assignment, p_kept_count integer) returns void
+language plpgsql volatile as $$
+declare
+  v_requirement constant house.requirement := house.existing_requirement(p_row.requirement_id);
+  v_task_id bigint;
+begin
+  update house.task set first_night = least(first_night, p_row.stay_date)
+  where order_id = v_requirement.order_id and opened_in = pg_current_xact_id() and closed_at is null
+    and (hotel_id, settle_type) is not distinct from (p_row.hotel_id, p_row.settle_type)
+  returning id into v_task_id;
+  if not found then
+    insert into house.task (order_id, hotel_id, settle_type, first_night, fallback_owner_id, opened_at)
+    values (v_requirement.order_id, p_row.hotel_id, p_row.settle_type, p_row.stay_date, v_requirement.claimer_id,
+      core.now())
+    returning id into v_task_id;
+  end if;
+
+  insert into house.task_line (task_id, assignment_id, room_type_id, stay_date, room_count, kept_count, was_confirmed,
+    settlement_price, confirmation_no)
+  values (v_task_id, p_row.id, p_row.room_type_id, p_row.stay_date, coalesce(p_row.offered_count, p_row.room_count),
+    p_kept_count, coalesce('CONFIRMED' in (p_row.status, p_row.earlier_status), false), p_row.settlement_price,
+    p_row.confirmation_no);
+end $$;
+
+-- The task as it is once its order is locked.
+create or replace function house.locked_task(p_task_id bigint, out o_task house.task, out o_requirement_id bigint)
+language plpgsql volatile as $$
+begin
+  select * into o_task from house.task where id = p_task_id;
+  if not found then
+    perform core.fail('NOT_FOUND', 'taskId', p_task_id::text);
+  end if;
+  o_requirement_id := (house.lock_order(o_task.order_id)).id;
+  select * into o_task from house.task where id = p_task_id;
+end $$;
+
+-- Any coordinator may: the hotel rings back whoever is at the desk.
+create or replace function house.close_task(
+  p_actor_id bigint, p_task_id bigint, p_acknowledged_by text, p_penalty numeric = null, p_note text = null
+) returns void
+language plpgsql volatile as $$
+declare
+  v_acknowledged_by text;
+  v_penalty numeric;
+  v_note text;
+  v_locked record;
+  v_task house.task;
+begin
+  perform core.begin_command(p_actor_id, 'house.close_task');
+  v_acknowledged_by := core.required_text(p_acknowledged_by, 'acknowledgedBy', 100);
+  v_penalty := core.money(coalesce(p_penalty, 0), 'penalty');
+  v_note := core.trimmed(core.text_up_to(p_note, 'note', 200));
+  v_locked := house.locked_task(p_task_id);
+  v_task := v_locked.o_task;
+  if v_task.status = 'CLOSED' then
+    perform core.fail('TASK_CLOSED', core.display_name(v_task.closed_by));
+  end if;
+
+  update house.task
+  set (status, closed_at, closed_by, acknowledged_by, penalty, note)
+    = ('CLOSED', core.now(), p_actor_id, v_acknowledged_by, v_penalty, v_note)
+  where id = p_task_id;
+  perform core.record(p_actor_id, 'CLOSE_TASK', 'requirement', v_locked.o_requirement_id, jsonb_build_object(
+    'taskId', p_task_id, 'hotelId', v_task.hotel_id, 'acknowledgedBy', v_acknowledged_by, 'penalty', v_penalty,
+    'reason', v_note));
+end $$;
+call house.expose_coordinator_write('house.close_task',
+  'Record who at the hotel was told of a change, and any penalty.');
+
+create or replace function house.reopen_task(p_actor_id bigint, p_task_id bigint, p_reason text) returns void
+language plpgsql volatile as $$
+declare
+  v_reason text;
+  v_locked record;
+  v_task house.task;
+begin
+  perform core.begin_command(p_actor_id, 'house.reopen_task');
+  v_reason := core.required_text(p_reason, 'reason', 200);
+  v_locked := house.locked_task(p_task_id);
+  v_task := v_locked.o_task;
+  if v_task.status = 'OPEN' then
+    perform core.fail('TASK_OPEN');
+  end if;
+
+  update house.task
+  set (status, closed_at, closed_by, acknowledged_by, penalty, note) = ('OPEN', null, null, null, null, null)
+  where id = p_task_id;
+  perform core.record(p_actor_id, 'REOPEN_TASK', 'requirement', v_locked.o_requirement_id,
+    jsonb_build_object('taskId', p_task_id, 'hotelId', v_task.hotel_id, 'penalty', v_task.penalty, 'reason', v_reason));
+end $$;
+call house.expose_coordinator_write('house.reopen_task', 'Open a closed task again, as when its penalty was wrong.');
+
+-- What the hotel would bill for a line if it were never told.
+create or replace function house.amount_at_risk(p_line house.task_line) returns numeric
+language sql immutable as $$
+  select case when p_line.was_confirmed
+    then greatest(p_line.room_count - p_line.kept_count, 0) * p_line.settlement_price end
+$$;
+
+create or replace view house.owned_task as
+select t.id, t.order_id, t.hotel_id, t.status, t.first_night, t.opened_at, r.id as requirement_id,
+  coalesce(r.claimer_id, t.fallback_owner_id) as owner_id
+from house.task t join house.requirement r on r.order_id = t.order_id and r.status <> 'VOIDED';
+
+create or replace function house.task_json(p_task house.owned_task) returns jsonb
+language sql stable as $$
+  select jsonb_build_object(
+    'taskId', t.id, 'status', t.status, 'orderId', o.id, 'orderNo', o.order_no, 'requirementId', p_task.requirement_id,
+    'hotelId', h.id, 'hotelName', h.name, 'settleType', t.settle_type, 'ownerId', p_task.owner_id,
+    'ownerName', core.display_name(p_task.owner_id), 'openedAt', t.opened_at, 'closedAt', t.closed_at,
+    'closedByName', core.display_name(t.closed_by), 'acknowledgedBy', t.acknowledged_by, 'penalty', t.penalty,
+    'note', t.note, 'lines', lines.records, 'amountAtRisk', lines.at_risk,
+    'text', format(E'%s 您好,%s 的以下用房有变动:\n%s\n请回复确认;如有费用请告知,谢谢!',
+      h.name, concat('团号 ' || o.departure_code || ' ', '订单 ', o.order_no), lines.text))
+  from house.task t
+  join house.tour_order o on o.id = t.order_id
+  join stock.hotel h on h.id = t.hotel_id
+  cross join lateral (
+    select coalesce(sum(house.amount_at_risk(l)), 0) as at_risk,
+      jsonb_agg(jsonb_build_object('stayDate', l.stay_date, 'roomTypeName', k.name, 'roomCount', l.room_count,
+        'keptCount', l.kept_count, 'wasConfirmed', l.was_confirmed, 'settlementPrice', l.settlement_price,
+        'confirmationNo', l.confirmation_no) order by l.stay_date, l.id) as records,
+      string_agg(concat(to_char(l.stay_date, 'YYYY-MM-DD '), k.name, ' ', l.room_count, ' 间',
+        '(确认号 ' || l.confirmation_no || ')', ':',
+        case l.kept_count when 0 then '取消' when l.room_count then '房间要求有变' else '改为 ' || l.kept_count || ' 间' end
+      ), E'\n' order by l.stay_date, l.id) as text
+    from house.task_line l join stock.room_type k on k.id = l.room_type_id
+    where l.task_id = t.id
+  ) lines
+  where t.id = p_task.id
+$$;
+
+-- How far past the start of its page a list counts, where it can run over all of history.
+create or replace function house.count_limit(p_page integer, p_page_size integer) returns integer
+language sql stable as $$
+  select core.page_offset(p_page, p_page_size) + 10000
+$$;
+
+create or replace function house.list_tasks(
+  p_actor_id bigint, p_scope text = null, p_status text = null, p_hotel_id bigint = null,
+  p_requirement_id bigint = null, p_page integer = null, p_page_size integer = null
+) returns jsonb
+language plpgsql stable set plan_cache_mode = force_custom_plan as $$
+declare
+  v_owner_id bigint;
+  v_order_id bigint;
+begin
+  perform core.authorize(p_actor_id, 'house.list_tasks');
+  v_owner_id := house.owner_in_scope(p_actor_id, p_scope);
+  perform core.one_of(p_status, 'status', '{OPEN,CLOSED}');
+  if p_requirement_id is not null then
+    v_order_id := (house.existing_requirement(p_requirement_id)).order_id;
+  end if;
+  return (
+    with matching as not materialized (
+      select t.id, t.first_night from house.task t
+      where (p_status is null or t.status = p_status) and (p_hotel_id is null or t.hotel_id = p_hotel_id)
+        and (v_order_id is null or t.order_id = v_order_id)
+        and (v_owner_id is null or (select owner_id from house.owned_task where id = t.id) = v_owner_id)
+    )
+    select core.page(jsonb_agg(house.task_json(t) order by t.first_night, t.id),
+      (select count(*) from (select from matching limit house.count_limit(p_page, p_page_size)) counted))
+    from (
+      select id from matching order by first_night, id
+      limit core.page_limit(p_page_size) offset core.page_offset(p_page, p_page_size)
+    ) shown
+    join house.owned_task t using (id)
+  );
+end $$;
+call core.expose('house.list_tasks', house.money_readers(), 'List "tell the hotel" tasks, soonest night first.');

@@ -1,0 +1,190 @@
+//! Groups: the orders of one departure, handled whole.
+
+use axum::http::Method;
+use serde::{Deserialize, Serialize};
+use utoipa::ToSchema;
+
+use super::assignments::ClearOut;
+use super::orders::RevisedRowOut;
+use super::requirements::{NightOut, RequirementOut};
+use super::{by_id, inquiries, with_optional_reason, with_reason};
+use crate::http::{Api, Call, Date, Id, Money, Page, Reply, Text};
+
+pub fn routes(api: &mut Api) {
+    let path = |rest: &str| format!("/v3/admin/order/groups/{{groupId}}{rest}");
+    api.route(Method::POST, "/v3/admin/order/groups", "house.create_group", create);
+    api.list("/v3/admin/order/groups", "house.list_groups", list);
+    api.route(Method::GET, &path(""), "house.read_group", by_id::<GroupDetailOut>);
+    api.route(Method::POST, &path("/form"), "house.form_group", Call::on_id);
+    api.previewable(&path("/revise"), "house.revise_group", revise);
+    api.route(Method::POST, &path("/disband"), "house.disband_group", with_reason);
+
+    api.route(Method::POST, &path("/claim"), "house.claim_group", Call::on_id);
+    api.route(Method::POST, &path("/transfer"), "house.transfer_group", transfer);
+    api.route(Method::POST, &path("/assignments"), "house.plan_group", plan);
+    api.route(Method::DELETE, &path("/assignments"), "house.clear_group", by_id::<ClearOut>);
+    api.route(Method::POST, &path("/inquiries"), "house.ask_hotel_for_group", inquiries::ask);
+    api.route(Method::GET, &path("/booking-form"), "house.read_group_booking_form", inquiries::read_booking_form);
+    api.route(Method::POST, &path("/confirm"), "house.confirm_group", confirm);
+    api.route(Method::POST, &path("/finalize"), "house.finalize_group", Call::on_id);
+    api.route(Method::POST, &path("/reopen"), "house.reopen_group", with_optional_reason);
+}
+
+#[derive(Deserialize, ToSchema)]
+#[serde(rename_all = "camelCase")]
+struct CreateGroupIn {
+    departure_code: Text,
+    /// The night of the group's day 1.
+    start_date: Date,
+    name: Option<Text>,
+}
+
+#[derive(Deserialize, Serialize, ToSchema)]
+#[serde(rename_all = "camelCase")]
+struct CreateGroupOut {
+    group_id: Id,
+}
+
+async fn create(call: Call, (): (), input: CreateGroupIn) -> Reply<CreateGroupOut> {
+    call.arg(input.departure_code).arg(input.start_date).arg(input.name).run().await
+}
+
+#[derive(Deserialize, ToSchema)]
+struct ListGroupsIn {
+    /// `pool`, `mine` or `all` (the default).
+    scope: Option<Text>,
+    /// `OPEN`, `FORMED` or `DISBANDED`.
+    status: Option<Text>,
+    /// Part of the departure code or the name.
+    keyword: Option<Text>,
+    /// The earliest `startDate`.
+    from: Option<Date>,
+    /// The latest `startDate`.
+    to: Option<Date>,
+}
+
+/// Its counts and nights leave out cancelled orders.
+#[derive(Deserialize, Serialize, ToSchema)]
+#[serde(rename_all = "camelCase")]
+struct GroupOut {
+    group_id: Id,
+    departure_code: String,
+    name: Option<String>,
+    start_date: Date,
+    status: String,
+    claimer_id: Option<Id>,
+    claimer_name: Option<String>,
+    order_count: i64,
+    finalized_count: i64,
+    guest_count: i64,
+    nights: Vec<NightOut>,
+}
+
+async fn list(call: Call, (): (), input: ListGroupsIn) -> Reply<Page<GroupOut>> {
+    call.arg(input.scope).arg(input.status).arg(input.keyword).arg(input.from).arg(input.to).run().await
+}
+
+#[derive(Deserialize, Serialize, ToSchema)]
+struct GroupDetailOut {
+    #[serde(flatten)]
+    group: GroupOut,
+    members: Vec<RequirementOut>,
+    hotels: Vec<GroupHotelOut>,
+}
+
+#[derive(Deserialize, Serialize, ToSchema)]
+#[serde(rename_all = "camelCase")]
+struct GroupHotelOut {
+    hotel_id: Id,
+    hotel_name: String,
+    /// The latest.
+    inquiry_id: Option<Id>,
+    /// In room nights.
+    inquiring_count: i64,
+    confirmed_count: i64,
+}
+
+#[derive(Deserialize, ToSchema)]
+#[serde(rename_all = "camelCase")]
+struct ReviseGroupIn {
+    start_date: Date,
+    /// A city a night, blank for a night with no room. If absent, every order only moves as far as the group does.
+    cities: Option<Vec<Text>>,
+}
+
+#[derive(Deserialize, Serialize, ToSchema)]
+struct ReviseGroupOut {
+    kept: Vec<RevisedRowOut>,
+    lost: Vec<RevisedRowOut>,
+}
+
+async fn revise(call: Call, group: Id, (input, preview): (ReviseGroupIn, bool)) -> Reply<ReviseGroupOut> {
+    call.arg(group).arg(input.start_date).arg(input.cities).arg(preview).run().await
+}
+
+#[derive(Deserialize, ToSchema)]
+#[serde(rename_all = "camelCase")]
+struct TransferGroupIn {
+    to_user_id: Id,
+    reason: Option<Text>,
+}
+
+async fn transfer(call: Call, group: Id, input: TransferGroupIn) -> Reply<()> {
+    call.arg(group).arg(input.to_user_id).arg(input.reason).run().await
+}
+
+#[derive(Deserialize, ToSchema)]
+struct PlanGroupIn {
+    items: Vec<GroupItemIn>,
+}
+
+/// A submit's item, for which each order gets the rooms that it needs that night.
+#[derive(Deserialize, Serialize, ToSchema)]
+#[serde(rename_all = "camelCase")]
+struct GroupItemIn {
+    /// 1 is the night of the group's `startDate`.
+    day_number: i32,
+    hotel_id: Id,
+    room_type_id: Id,
+    room_category: Text,
+    /// Required: its absence has a code of its own, 808124.
+    deduct_inventory: Option<bool>,
+    proto_price: Option<Money>,
+    settlement_price: Option<Money>,
+    settle_type: Option<Text>,
+    remark: Option<Text>,
+    replace_reason: Option<Text>,
+    /// If absent, every order that sleeps in the hotel's city that night.
+    requirement_ids: Option<Vec<Id>>,
+}
+
+#[derive(Deserialize, Serialize, ToSchema)]
+#[serde(rename_all = "camelCase")]
+struct PlanGroupOut {
+    order_count: i32,
+    row_count: i32,
+    /// Orders that were left alone: finalized, rejected or in exception handling.
+    skipped_order_nos: Vec<String>,
+}
+
+async fn plan(call: Call, group: Id, input: PlanGroupIn) -> Reply<PlanGroupOut> {
+    call.arg(group).json(&input.items).run().await
+}
+
+#[derive(Deserialize, ToSchema)]
+#[serde(rename_all = "camelCase")]
+struct ConfirmGroupIn {
+    day_number: Option<i32>,
+    hotel_id: Option<Id>,
+}
+
+#[derive(Deserialize, Serialize, ToSchema)]
+#[serde(rename_all = "camelCase")]
+struct ConfirmGroupOut {
+    /// In rows.
+    confirmed_count: i32,
+}
+
+async fn confirm(call: Call, group: Id, input: ConfirmGroupIn) -> Reply<ConfirmGroupOut> {
+    call.arg(group).arg(input.day_number).arg(input.hotel_id).run().await
+}
