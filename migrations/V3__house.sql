@@ -33,8 +33,8 @@ create table house.requirement (
 create index on house.requirement (order_id);
 create unique index one_current_requirement on house.requirement (order_id) where status <> 'VOIDED';
 create index on house.requirement (status, start_date, id);
-create index on house.requirement (claimer_id, start_date, id);
-create index on house.requirement (start_date, id);
+create index on house.requirement (claimer_id, start_date, id) include (status);
+create index on house.requirement (start_date, id) include (status);
 
 create table house.night (
   requirement_id bigint references house.requirement,
