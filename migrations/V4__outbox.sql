@@ -126,6 +126,11 @@ create table outbox.anomaly_type (
   on_settle text
 );
 
+create table outbox.subject_kind (
+  name text primary key,
+  describe text not null
+);
+
 create table outbox.anomaly (
   id bigint generated always as identity primary key,
   type text not null,

@@ -17,7 +17,7 @@ mod sheets;
 mod stock;
 
 #[doc(hidden)]
-pub use {cli::run, db::private::PrivatePostgres};
+pub use {cli::run, connect::simulator, db::private::PrivatePostgres};
 
 fn routes() -> http::Api {
     let mut api = http::Api::default();

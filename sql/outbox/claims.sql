@@ -63,7 +63,7 @@ begin
     'createdAt', p_event.created_at, 'triedAt', p_event.last_tried_at,
     'inDoubt', p_event.outcome is not distinct from 'UNKNOWN',
     'parent', case when p_event.parent_id is not null then (
-      select jsonb_build_object('key', key, 'amount', amount, 'reference', reply -> 'reference')
+      select jsonb_build_object('key', key, 'amount', amount)
       from outbox.event where id = p_event.parent_id) end);
 end $$;
 

@@ -35,6 +35,13 @@ language sql set search_path = holdfast_command as $$
     = (p_severity, p_title_zh, p_advice_zh, p_roles, p_outcomes, p_alerts, p_on_settle)
 $$;
 
+-- `p_describe` is (subject_id) returns text: what a clerk calls the subject of an anomaly.
+create or replace procedure outbox.define_subject(p_subject_kind text, p_describe text)
+language sql set search_path = holdfast_command as $$
+  insert into outbox.subject_kind (name, describe) values (p_subject_kind, p_describe)
+  on conflict (name) do update set describe = p_describe
+$$;
+
 -- `p_name` is a function with no arguments, which returns true if it has more to do and is to run again at once.
 create or replace procedure outbox.define_job(p_name text, p_every interval, p_description text)
 language sql set search_path = holdfast_command as $$

@@ -18,6 +18,7 @@ insert into core.error (code, name, retryable, message_zh, message_en) values
     '%1$s is not the name of a connection in the configuration file: %2$s'),
   (400, 'ANOMALY_OWNER_UNFIT', false, 'ownerId 必须是有权处理此异常的在职用户',
     'ownerId must be an active user whose role may settle this anomaly'),
+  (400, 'CALLBACK_MALFORMED', false, '回调内容格式不正确:%1$s', 'The callback is malformed: %1$s'),
   (401, 'CALLBACK_UNSIGNED', false, '回调的签名无效或已过期', 'The callback''s signature is wrong or stale'),
   (100003, 'ANOMALY_RESOLVED', false, '此异常已处理(%1$s),请刷新', 'This anomaly is already resolved (%1$s): refresh'),
   (100503, 'EVENT_IN_FLIGHT', true, '资源被占用,请稍后重试', 'The partner is being called right now: try again');
@@ -31,6 +32,7 @@ call core.guard('outbox.job', 'Call ops.run_job.');
 call core.guard('outbox.partner', 'Partners come from the configuration file.');
 call core.guard('outbox.pace', 'The worker keeps these.');
 call core.guard('outbox.anomaly_type', 'These are declared in sql/.');
+call core.guard('outbox.subject_kind', 'These are declared in sql/.');
 call core.guard('outbox.anomaly', 'Call ops.settle_anomaly or outbox.assign_anomaly.');
 
 call core.define_machine('outbox.event', array[

@@ -5,6 +5,18 @@ language sql immutable as $$
   select '{VEHICLE_MANAGER,REVENUE_MANAGER,FINANCE}'::text[]
 $$;
 
+create or replace function outbox.subject_name(p_subject_kind text, p_subject_id bigint) returns text
+language plpgsql stable as $$
+declare
+  v_describe constant regproc := (select to_regproc(describe) from outbox.subject_kind where name = p_subject_kind);
+  v_name text;
+begin
+  if v_describe is not null then
+    execute format('select %s($1)', v_describe) into v_name using p_subject_id;
+  end if;
+  return v_name;
+end $$;
+
 create or replace function outbox.anomaly_json(p_anomaly outbox.anomaly) returns jsonb
 language sql stable as $$
   select jsonb_build_object(
@@ -12,6 +24,7 @@ language sql stable as $$
     'severity', p_anomaly.severity, 'tier', p_anomaly.tier,
     'status', case when p_anomaly.resolved_at is null then 'OPEN' else 'RESOLVED' end,
     'subjectKind', p_anomaly.subject_kind, 'subjectId', p_anomaly.subject_id,
+    'subjectName', outbox.subject_name(p_anomaly.subject_kind, p_anomaly.subject_id),
     'eventId', p_anomaly.event_id, 'eventKind', e.kind, 'eventTitle', k.title_zh,
     'evidence', p_anomaly.evidence || jsonb_strip_nulls(jsonb_build_object('lastError', e.last_error)),
     'amount', p_anomaly.amount, 'occurrences', p_anomaly.occurrences, 'openedAt', p_anomaly.opened_at,
@@ -80,7 +93,11 @@ begin
   return outbox.anomaly_json(v_anomaly) || jsonb_build_object('attempts', (
     select coalesce(jsonb_agg(jsonb_build_object('at', at, 'step', step, 'result', result, 'note', note) order by id),
       '[]')
-    from (select * from outbox.attempt where event_id = v_anomaly.event_id order by id desc limit v_most_attempts) a));
+    from (select * from outbox.attempt where event_id = v_anomaly.event_id order by id desc limit v_most_attempts) a
+  ), 'candidates', (
+    select coalesce(jsonb_agg(jsonb_build_object('userId', id, 'displayName', display_name) order by id), '[]')
+    from core.app_user where role = any (v_anomaly.roles) and disabled_at is null and id <> core.system_actor()
+  ));
 end $$;
 call core.expose('outbox.read_anomaly', outbox.ledger_roles(),
   'Read an anomaly, with the latest 100 tries and look-ups of its event.');

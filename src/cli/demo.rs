@@ -6,14 +6,21 @@ use anyhow::Context;
 
 use super::{Database, serve, user};
 use crate::config::Config;
+use crate::connect::simulator::Simulator;
 use crate::db::private::PrivatePostgres;
 use crate::db::{Statement, migrate};
+use crate::outbox::worker;
 
 pub async fn run(listen: Option<SocketAddr>) -> anyhow::Result<()> {
-    let config = Config::default();
+    let partner = Simulator::start();
+    partner.be_realistic();
+    partner.have_unlucky_phones();
+    let config = Config::parse(&partner.config())?;
     let listener = serve::bind(listen.unwrap_or(config.listen)).await?;
     let database = Database::private(PrivatePostgres::temporary(&["fsync=off"])?)?;
     database.migrate().await?;
+    partner.call_back_to(&format!("http://{}", listener.local_addr()?));
+    worker::announce(&database.small_pool()?, &config.partners).await?;
     let client = database.target.connect().await?;
     client
         .batch_execute(&format!("select ops.set_setting('core.public_url', 'http://{}')", listener.local_addr()?))
@@ -33,6 +40,7 @@ pub async fn run(listen: Option<SocketAddr>) -> anyhow::Result<()> {
         println!("  {:<14}{}", account.get::<_, &str>(0), account.get::<_, &str>(1));
     }
     println!("\nPassword: {password}");
+    println!("Partners: simulated. No message is sent, no room is booked and no money moves.");
     println!("API docs: http://{}/docs", listener.local_addr()?);
     serve::run(listener, &database, &config).await
 }

@@ -13,6 +13,7 @@ use super::Database;
 use crate::config::Config;
 use crate::db::Db;
 use crate::http;
+use crate::outbox::worker::Worker;
 
 const DRAIN_TIME_LIMIT: Duration = Duration::from_secs(15);
 
@@ -24,8 +25,10 @@ pub async fn bind(address: SocketAddr) -> anyhow::Result<TcpListener> {
 
 pub async fn run(listener: TcpListener, database: &Database, config: &Config) -> anyhow::Result<()> {
     let db = Db::new(&database.target, config.pool_size)?;
-    let router = http::router(db.clone(), crate::routes()).await?;
+    let router = http::router(db.clone(), config.partners.clone(), crate::routes()).await?;
     let stopping = on_stop_signal()?;
+    let worker = Worker::new(&database.target, config.partners.clone(), stopping.clone()).await?;
+    let working = tokio::spawn(worker.run());
 
     if let Some(url) = database.private_url() {
         println!("Database: psql '{url}'");
@@ -35,6 +38,7 @@ pub async fn run(listener: TcpListener, database: &Database, config: &Config) ->
     let serving = async {
         axum::serve(listener, router).with_graceful_shutdown(stopping.clone().cancelled_owned()).await?;
         db.close().await;
+        working.await?;
         anyhow::Ok(())
     };
     let overdue = async {
@@ -44,7 +48,7 @@ pub async fn run(listener: TcpListener, database: &Database, config: &Config) ->
     };
     tokio::select! {
         drained = serving => drained?,
-        () = overdue => tracing::warn!("stopped with requests still open"),
+        () = overdue => tracing::warn!("stopped with requests or calls to partners still open"),
     }
     Ok(())
 }

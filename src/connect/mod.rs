@@ -1,1 +1,118 @@
-//! Partners.
+//! Partners. An adapter turns an event into a call, and whatever comes back into an [`Outcome`] or a [`Finding`].
+//! It decides nothing else: retries, undoing and anomalies are the outbox's rules, in SQL.
+
+mod bridge;
+mod email;
+mod event;
+mod outcome;
+pub mod simulator;
+mod transport;
+mod webhook;
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+use std::time::Duration;
+
+use anyhow::{bail, ensure};
+use axum::http::HeaderMap;
+use futures_util::future::BoxFuture;
+
+pub use event::{Action, Event};
+pub use outcome::{Callback, Finding, Outcome};
+
+use crate::config::Section;
+use crate::db::{Db, Error};
+
+pub trait Adapter: Send + Sync {
+    /// Makes one try.
+    fn send<'a>(&'a self, event: &'a Event, db: &'a Db) -> BoxFuture<'a, Outcome>;
+
+    /// Asks what became of an event. It changes nothing at the partner.
+    fn look_up<'a>(&'a self, event: &'a Event, db: &'a Db) -> BoxFuture<'a, Finding>;
+
+    /// A read-only call, for `holdfast doctor`. Either side is a sentence for the operator.
+    fn probe(&self) -> BoxFuture<'_, Result<String, String>>;
+
+    fn limits(&self) -> Limits;
+
+    /// Checks a callback's signature and reads it. `None` is a genuine one that is of no concern to us.
+    fn read_callback(&self, _headers: &HeaderMap, _body: &[u8]) -> Result<Option<Callback>, Error> {
+        Err(Error::named("CALLBACK_UNSIGNED", []))
+    }
+}
+
+#[derive(Clone, Copy)]
+pub struct Limits {
+    /// For a whole try or look-up, which may be several requests.
+    pub time: Duration,
+    /// On each instance.
+    pub calls_at_once: usize,
+}
+
+pub struct Partner {
+    /// Its table in the configuration file, such as `sms` or `pms.lakeside`.
+    pub name: String,
+    pub kind: String,
+    pub adapter: Box<dyn Adapter>,
+}
+
+impl Partner {
+    pub async fn send(&self, event: &Event, db: &Db) -> Outcome {
+        let outcome = tokio::time::timeout(self.adapter.limits().time, self.adapter.send(event, db)).await;
+        outcome.unwrap_or_else(|_| Outcome::Unknown("the call ran out of time".into()))
+    }
+
+    pub async fn look_up(&self, event: &Event, db: &Db) -> Finding {
+        let finding = tokio::time::timeout(self.adapter.limits().time, self.adapter.look_up(event, db)).await;
+        finding.unwrap_or_else(|_| Finding::Unknown("the look-up ran out of time".into()))
+    }
+
+    fn configure(role: &str, mut section: Section) -> anyhow::Result<Self> {
+        let kind = match role {
+            "email" => "smtp".into(),
+            "webhook" => "webhook".into(),
+            _ => section.text("kind")?,
+        };
+        let adapter: Box<dyn Adapter> = match (role, kind.as_str()) {
+            ("email", _) => Box::new(email::Email::configure(&mut section)?),
+            ("webhook", _) => Box::new(webhook::Webhook::configure(&mut section)?),
+            (_, "bridge") => Box::new(bridge::Bridge::configure(role, &mut section)?),
+            _ => bail!("{} must be \"bridge\"", section.path("kind")),
+        };
+        let name = section.name.clone();
+        section.finish()?;
+        Ok(Self { name, kind, adapter })
+    }
+}
+
+pub struct Partners(BTreeMap<String, Arc<Partner>>);
+
+impl Partners {
+    pub fn configure(root: &mut Section) -> anyhow::Result<Self> {
+        let mut partners = Vec::new();
+        for role in ["sms", "payment", "email"] {
+            partners.extend(root.section(role)?.map(|section| Partner::configure(role, section)).transpose()?);
+        }
+        for role in ["pms", "webhook"] {
+            let Some(mut group) = root.section(role)? else { continue };
+            for name in group.keys() {
+                ensure!(
+                    group.has_section(&name) && (role == "pms" || ["alerts", "events"].contains(&name.as_str())),
+                    "{} is not a known key: write {}",
+                    group.path(&name),
+                    if role == "pms" { "[pms.NAME]" } else { "[webhook.alerts] or [webhook.events]" }
+                );
+                partners.extend(group.section(&name)?.map(|section| Partner::configure(role, section)).transpose()?);
+            }
+        }
+        Ok(Self(partners.into_iter().map(|partner| (partner.name.clone(), Arc::new(partner))).collect()))
+    }
+
+    pub fn get(&self, name: &str) -> Option<&Arc<Partner>> {
+        self.0.get(name)
+    }
+
+    pub fn iter(&self) -> impl Iterator<Item = &Arc<Partner>> {
+        self.0.values()
+    }
+}

@@ -22,6 +22,7 @@ pub use input::NoInput;
 pub use token::{Claims, Keys, bearer};
 pub use values::{Date, Id, Instant, Money, Page, Text};
 
+use crate::connect::Partners;
 use crate::db::{Db, Error};
 
 pub type Reply<T> = Result<T, Error>;
@@ -29,13 +30,14 @@ pub type Reply<T> = Result<T, Error>;
 pub struct App {
     pub db: Db,
     pub keys: Keys,
+    pub partners: Arc<Partners>,
     pub catalogue: catalogue::Catalogue,
 }
 
-pub async fn router(db: Db, api: Api) -> anyhow::Result<Router> {
+pub async fn router(db: Db, partners: Arc<Partners>, api: Api) -> anyhow::Result<Router> {
     let catalogue = catalogue::Catalogue::load(&db).await?;
     let document = openapi::document(&api.routes, &catalogue)?;
-    let app = Arc::new(App { keys: Keys::load(&db).await?, catalogue, db });
+    let app = Arc::new(App { keys: Keys::load(&db).await?, catalogue, db, partners });
     Ok(api
         .router
         .merge(probes::routes()?)

@@ -29,6 +29,9 @@ pub fn routes() -> anyhow::Result<Router<Arc<App>>> {
 
     let metrics = move |State(app): State<Arc<App>>| async move {
         app.db.report_metrics();
+        // The process's own metrics matter most when the database does not answer.
+        let read = tokio::time::timeout(READY_TIME_LIMIT, crate::outbox::report_metrics(&app.db)).await;
+        metrics::gauge!("holdfast_db_up").set(u8::from(matches!(read, Ok(Ok(())))));
         ([(CONTENT_TYPE, "text/plain; version=0.0.4")], recorder.render())
     };
     Ok(Router::new()

@@ -1,1 +1,3 @@
-//! The simulated partner, as tests drive it.
+//! The simulated partner that the demo uses too.
+
+pub use holdfast::simulator::{Manner, Service, Simulator as Partner};

@@ -1,0 +1,114 @@
+//! An outbox event as an adapter sees it.
+
+use std::collections::BTreeMap;
+
+use jiff::Timestamp;
+use jiff::civil::Date;
+use serde::de::Error as _;
+use serde::{Deserialize, Deserializer};
+use serde_json::{Value, json};
+
+use crate::http::Money;
+
+pub struct Event {
+    pub id: i64,
+    pub try_number: i32,
+    /// The same for all of an event's tries.
+    pub key: String,
+    pub action: Action,
+    pub created_at: Timestamp,
+    pub tried_at: Timestamp,
+    /// An earlier try may have been carried out.
+    pub in_doubt: bool,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Action {
+    Message(Message),
+    Email { to: Option<String>, subject: String, text: String },
+    Webhook { r#type: String, data: Value },
+    Availability(Availability),
+    Reserve(Stay),
+    CancelReservation { parent: Parent },
+    OpenPayment { amount: Money, expires_at: Timestamp, description: Option<String> },
+    ClosePayment { parent: Parent },
+    Refund { parent: Parent, amount: Money, reason: Option<String> },
+}
+
+#[derive(Deserialize)]
+pub struct Message {
+    pub phone: String,
+    pub text: String,
+    pub template: String,
+    #[serde(default)]
+    pub params: BTreeMap<String, Value>,
+}
+
+/// Both nights are included.
+#[derive(Deserialize)]
+pub struct Availability {
+    pub room_type_code: String,
+    pub from: Date,
+    pub to: Date,
+}
+
+#[derive(Deserialize)]
+pub struct Stay {
+    pub order_id: String,
+    pub room_type_code: String,
+    pub check_in_date: Date,
+    pub check_out_date: Date,
+    pub rooms: u32,
+    pub guests: Option<u32>,
+    pub special_request: Option<String>,
+    #[serde(default)]
+    pub guest: Guest,
+}
+
+#[derive(Default, Deserialize)]
+pub struct Guest {
+    pub name: Option<String>,
+    pub phone: Option<String>,
+}
+
+/// The event that a cancellation, a closure or a refund undoes.
+#[derive(Deserialize)]
+pub struct Parent {
+    pub key: String,
+    pub amount: Option<Money>,
+}
+
+/// What `outbox.describe` returns.
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct Described {
+    id: i64,
+    r#try: i32,
+    key: String,
+    action: String,
+    payload: serde_json::Map<String, Value>,
+    parent: Value,
+    created_at: Timestamp,
+    tried_at: Option<Timestamp>,
+    in_doubt: bool,
+}
+
+impl<'de> Deserialize<'de> for Event {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        let mut event = Described::deserialize(deserializer)?;
+        event.payload.insert("parent".into(), event.parent);
+        // serde's own message would quote the payload.
+        let action = serde_path_to_error::deserialize(json!({event.action: event.payload}))
+            .map_err(|error| D::Error::custom(format!("its payload is malformed at {}", error.path())))?;
+        Ok(Self {
+            id: event.id,
+            try_number: event.r#try,
+            key: event.key,
+            action,
+            created_at: event.created_at,
+            tried_at: event.tried_at.unwrap_or(event.created_at),
+            in_doubt: event.in_doubt,
+        })
+    }
+}

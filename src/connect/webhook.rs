@@ -1,0 +1,99 @@
+//! Standard Webhooks: the signature that the bridge shares, and the adapter for alerts and channel events.
+
+use anyhow::Context;
+use axum::http::HeaderMap;
+use futures_util::FutureExt;
+use futures_util::future::BoxFuture;
+use reqwest::header::CONTENT_TYPE;
+use reqwest::{Method, RequestBuilder};
+use serde_json::{Value, json};
+use standardwebhooks::{HEADER_WEBHOOK_ID, HEADER_WEBHOOK_SIGNATURE, HEADER_WEBHOOK_TIMESTAMP};
+
+use super::outcome::Receipt;
+use super::transport::Transport;
+use super::{Action, Adapter, Event, Finding, Limits, Outcome};
+use crate::config::Section;
+use crate::db::Db;
+
+pub struct Signer(standardwebhooks::Webhook);
+
+impl Signer {
+    pub fn new(secret: &str) -> Option<Self> {
+        (secret != "whsec_").then(|| standardwebhooks::Webhook::new(secret).ok().map(Self))?
+    }
+
+    /// Reads `secret`, and the transport's keys.
+    pub fn configure(section: &mut Section) -> anyhow::Result<(Self, Transport)> {
+        let secret = section.secret("secret")?;
+        let signer = Self::new(secret.expose()).with_context(|| {
+            let path = section.path("secret");
+            format!("{path} must be whsec_ and then base64; make one with: echo whsec_$(openssl rand -base64 32)")
+        })?;
+        Ok((signer, Transport::configure(section, None, &[&secret])?))
+    }
+
+    pub fn sign(&self, request: RequestBuilder, id: &str, body: Option<&Value>) -> RequestBuilder {
+        let text = body.map(Value::to_string).unwrap_or_default();
+        let now = jiff::Timestamp::now().as_second();
+        let signature = self.0.sign(id, now, text.as_bytes()).expect("JSON is UTF-8");
+        let request = request
+            .header(HEADER_WEBHOOK_ID, id)
+            .header(HEADER_WEBHOOK_TIMESTAMP, now)
+            .header(HEADER_WEBHOOK_SIGNATURE, signature);
+        if body.is_some() { request.header(CONTENT_TYPE, "application/json").body(text) } else { request }
+    }
+
+    /// False too if it is more than five minutes off.
+    pub fn verifies(&self, headers: &HeaderMap, body: &[u8]) -> bool {
+        // The library subtracts the timestamp unchecked.
+        let is_plausible = |value: &axum::http::HeaderValue| !value.as_bytes().starts_with(b"-");
+        headers.get(HEADER_WEBHOOK_TIMESTAMP).is_some_and(is_plausible) && self.0.verify(body, headers).is_ok()
+    }
+}
+
+pub struct Webhook {
+    signer: Signer,
+    transport: Transport,
+}
+
+impl Webhook {
+    pub fn configure(section: &mut Section) -> anyhow::Result<Self> {
+        Signer::configure(section).map(|(signer, transport)| Self { signer, transport })
+    }
+
+    async fn post(&self, event: &Event) -> Outcome {
+        let Action::Webhook { r#type, data } = &event.action else { return Outcome::unsupported() };
+        let body = json!({"type": r#type, "timestamp": event.created_at, "data": data});
+        let request = self.transport.request(Method::POST, self.transport.url.clone());
+        match self.transport.exchange(self.signer.sign(request, &event.key, Some(&body))).await {
+            Ok(answer) if answer.status.is_success() => Outcome::Accepted(Receipt::default()),
+            Ok(answer) => answer.failure(event.in_doubt),
+            Err(no_answer) => no_answer.into(),
+        }
+    }
+}
+
+impl Adapter for Webhook {
+    fn send<'a>(&'a self, event: &'a Event, _: &'a Db) -> BoxFuture<'a, Outcome> {
+        self.post(event).boxed()
+    }
+
+    fn look_up<'a>(&'a self, _: &'a Event, _: &'a Db) -> BoxFuture<'a, Finding> {
+        async { Finding::Repeatable("the receiver de-duplicates by webhook-id".into()) }.boxed()
+    }
+
+    fn probe(&self) -> BoxFuture<'_, Result<String, String>> {
+        let request = self.transport.request(Method::HEAD, self.transport.url.clone());
+        let exchanged = self.transport.exchange(request);
+        exchanged
+            .map(|exchanged| match exchanged {
+                Ok(answer) => Ok(format!("it answers ({}); only a real event can test the secret", answer.note)),
+                Err(no_answer) => Err(no_answer.note()),
+            })
+            .boxed()
+    }
+
+    fn limits(&self) -> Limits {
+        Limits { time: self.transport.timeout * 2, calls_at_once: 32 }
+    }
+}
