@@ -1,0 +1,175 @@
+-- Campaigns. Their room types and nights are fixed when they are made; the rest may change during a sale.
+
+create or replace function sale.channel_ids(p_codes text[]) returns bigint[]
+language plpgsql volatile as $$
+begin
+  if core.list_length(to_jsonb(p_codes), 'channels', 100) = 0 then
+    perform core.fail('FIELD_REQUIRED', 'channels');
+  end if;
+  return array(select distinct sale.channel_id(code, 'channels') from unnest(p_codes) code order by 1);
+end $$;
+
+create or replace function sale.check_campaign(p_campaign sale.campaign) returns void
+language plpgsql volatile as $$
+begin
+  perform sale.plausible_instant(core.required(p_campaign.opens_at, 'opensAt'), 'opensAt'),
+    sale.plausible_instant(core.required(p_campaign.closes_at, 'closesAt'), 'closesAt'),
+    core.in_range(core.required(p_campaign.total_room_nights, 'totalRoomNights'), 'totalRoomNights', 0, 1000000000),
+    core.in_range(p_campaign.daily_limit, 'dailyLimit', 0, 1000000000),
+    core.in_range(p_campaign.share_percent, 'sharePercent', 0, 100),
+    core.one_of(p_campaign.screening, 'screening', '{OFF,RECORD,ENFORCE}');
+  if p_campaign.closes_at <= p_campaign.opens_at then
+    perform core.fail('SALE_NOT_AFTER', 'closesAt', 'opensAt');
+  end if;
+end $$;
+
+create or replace function sale.create_campaign(
+  p_actor_id bigint, p_code text, p_name text, p_room_type_ids bigint[], p_stay_from date, p_stay_to date,
+  p_opens_at timestamptz, p_closes_at timestamptz, p_total_room_nights integer, p_channels text[],
+  p_daily_limit integer = null, p_eligibility jsonb = null, p_pricing jsonb = null
+) returns jsonb
+language plpgsql volatile as $$
+declare
+  v_campaign sale.campaign;
+begin
+  perform core.begin_command(p_actor_id, 'sale.create_campaign');
+  perform core.plausible_date(core.required(p_stay_from, 'stayFrom'), 'stayFrom'),
+    core.plausible_date(core.required(p_stay_to, 'stayTo'), 'stayTo');
+  if p_stay_to < p_stay_from then
+    perform core.fail('SALE_NOT_BEFORE', 'stayTo', 'stayFrom');
+  elsif p_stay_to - p_stay_from >= 400 then
+    perform core.fail('SALE_TOO_MANY_NIGHTS', 'stayTo', '400');
+  elsif core.list_length(to_jsonb(p_room_type_ids), 'roomTypeIds', 1000) = 0 then
+    perform core.fail('FIELD_REQUIRED', 'roomTypeIds');
+  end if;
+  perform stock.hotel_of(id) from unnest(p_room_type_ids) id;
+  select p_opens_at, p_closes_at, p_total_room_nights, p_daily_limit
+  into v_campaign.opens_at, v_campaign.closes_at, v_campaign.total_room_nights, v_campaign.daily_limit;
+  perform sale.check_campaign(v_campaign);
+
+  insert into sale.campaign (code, name, stage_since, room_type_ids, channel_ids, stay_from, stay_to, opens_at,
+    closes_at, total_room_nights, daily_limit)
+  values (sale.code(p_code, 'code'), core.required_text(p_name, 'name', 100), core.now(),
+    array(select distinct id from unnest(p_room_type_ids) id order by id), sale.channel_ids(p_channels), p_stay_from,
+    p_stay_to, p_opens_at, p_closes_at, p_total_room_nights, p_daily_limit)
+  on conflict (code) do nothing
+  returning * into v_campaign;
+  if not found then
+    perform core.fail('SALE_CODE_TAKEN', p_code);
+  end if;
+
+  perform sale.rebuild_caps(v_campaign);
+  if num_nonnulls(p_eligibility, p_pricing) > 0 then
+    perform sale.add_rule_version(p_actor_id, v_campaign, p_eligibility, p_pricing);
+  end if;
+  perform core.record(p_actor_id, 'CREATE_CAMPAIGN', 'campaign', v_campaign.id, sale.campaign_json(v_campaign));
+  return jsonb_build_object('campaignId', v_campaign.id);
+exception when lock_not_available or deadlock_detected then
+  return core.fail_busy(sqlstate);
+end $$;
+call core.expose('sale.create_campaign', '{REVENUE_MANAGER}', 'Create a campaign, as a draft.');
+
+create or replace function sale.update_campaign(
+  p_actor_id bigint, p_campaign_id bigint, p_name text = null, p_opens_at timestamptz = null,
+  p_closes_at timestamptz = null, p_total_room_nights integer = null, p_daily_limit integer = null,
+  p_channels text[] = null, p_share_percent integer = null, p_screening text = null, p_unset text[] = null
+) returns void
+language plpgsql volatile as $$
+declare
+  v_before sale.campaign;
+  v_campaign sale.campaign;
+begin
+  perform core.begin_command(p_actor_id, 'sale.update_campaign');
+  perform core.one_of(field, 'unset', '{dailyLimit}') from unnest(p_unset) field;
+  v_before := sale.locked_campaign(p_campaign_id);
+
+  update sale.campaign
+  set name = core.required_text(coalesce(p_name, name), 'name', 100),
+    opens_at = coalesce(p_opens_at, opens_at), closes_at = coalesce(p_closes_at, closes_at),
+    warmed_at = case when p_opens_at <> opens_at then null else warmed_at end,
+    total_room_nights = coalesce(p_total_room_nights, total_room_nights),
+    daily_limit = coalesce(p_daily_limit, case when 'dailyLimit' = any (p_unset) then null else daily_limit end),
+    channel_ids = case when p_channels is null then channel_ids else sale.channel_ids(p_channels) end,
+    share_percent = coalesce(p_share_percent, share_percent), screening = coalesce(p_screening, screening)
+  where id = p_campaign_id
+  returning * into v_campaign;
+  perform sale.check_campaign(v_campaign);
+
+  if (v_campaign.total_room_nights, v_campaign.daily_limit)
+    is distinct from (v_before.total_room_nights, v_before.daily_limit)
+  then
+    perform sale.rebuild_caps(v_campaign);
+  end if;
+  perform core.record(p_actor_id, 'UPDATE_CAMPAIGN', 'campaign', p_campaign_id, sale.campaign_json(v_campaign));
+end $$;
+call core.expose('sale.update_campaign', '{REVENUE_MANAGER}', 'Change a campaign. What is left out stays.');
+
+create or replace function sale.campaign_json(p_campaign sale.campaign) returns jsonb
+language sql stable as $$
+  select jsonb_build_object(
+    'campaignId', p_campaign.id, 'code', p_campaign.code, 'name', p_campaign.name, 'stage', p_campaign.status,
+    'stageSince', p_campaign.stage_since, 'sharePercent', p_campaign.share_percent, 'screening', p_campaign.screening,
+    'stayFrom', p_campaign.stay_from, 'stayTo', p_campaign.stay_to, 'opensAt', p_campaign.opens_at,
+    'closesAt', p_campaign.closes_at, 'warmedAt', p_campaign.warmed_at,
+    'totalRoomNights', p_campaign.total_room_nights, 'dailyLimit', p_campaign.daily_limit,
+    'takenRoomNights',
+      (select taken from sale.cap where campaign_id = p_campaign.id and night is null and kind = 'CAMPAIGN'),
+    'ruleVersion', p_campaign.rule_version,
+    'channels', array(select code from sale.channel where id = any (p_campaign.channel_ids) order by id))
+$$;
+
+create or replace function sale.is_suspended(p_hotel_id bigint) returns boolean
+language sql stable as $$
+  select exists (select from sale.breaker where hotel_id = p_hotel_id and reopened_at is null)
+$$;
+
+create or replace function sale.room_types_json(p_campaign sale.campaign) returns jsonb
+language sql stable as $$
+  select jsonb_agg(jsonb_build_object(
+    'roomTypeId', t.id, 'roomTypeName', t.name, 'hotelId', h.id, 'hotelName', h.name, 'city', h.city,
+    'suspended', sale.is_suspended(h.id)) order by h.id, t.id)
+  from stock.room_type t join stock.hotel h on h.id = t.hotel_id
+  where t.id = any (p_campaign.room_type_ids)
+$$;
+
+create or replace function sale.list_campaigns(
+  p_actor_id bigint, p_keyword text = null, p_stage text = null, p_page integer = null, p_page_size integer = null
+) returns jsonb
+language plpgsql stable as $$
+begin
+  perform core.authorize(p_actor_id, 'sale.list_campaigns');
+  perform core.one_of(p_stage, 'stage', sale.stages());
+  return (
+    with matching as (
+      select c.id, c from sale.campaign c
+      where core.mentions(c.code || ' ' || c.name, p_keyword) and c.status = coalesce(p_stage, c.status)
+    )
+    select core.page(jsonb_agg(sale.campaign_json(c) order by id desc), (select count(*) from matching))
+    from (
+      select * from matching order by id desc
+      limit core.page_limit(p_page_size) offset core.page_offset(p_page, p_page_size)
+    ) shown
+  );
+end $$;
+call core.expose('sale.list_campaigns', sale.readers(), 'List campaigns, newest first.');
+
+create or replace function sale.read_campaign(p_actor_id bigint, p_campaign_id bigint) returns jsonb
+language plpgsql stable as $$
+declare
+  v_campaign sale.campaign;
+  v_rules sale.rule_set;
+begin
+  perform core.authorize(p_actor_id, 'sale.read_campaign');
+  v_campaign := sale.campaign(p_campaign_id);
+  v_rules := sale.rules(v_campaign);
+  return jsonb_build_object(
+    'campaign', sale.campaign_json(v_campaign), 'roomTypes', sale.room_types_json(v_campaign),
+    'eligibility', v_rules.eligibility, 'pricing', v_rules.pricing, 'limits', v_campaign.limits,
+    'lacks', array(select distinct lack from sale.lacks(v_campaign) order by lack),
+    'stableSince', sale.stable_since(v_campaign),
+    'caps', array(
+      select jsonb_build_object('kind', kind, 'name', name, 'date', night, 'quota', quota, 'taken', taken)
+      from sale.cap where campaign_id = p_campaign_id order by night nulls first, id));
+end $$;
+call core.expose('sale.read_campaign', sale.readers(),
+  'Read a campaign with its rooms, rules and limits, and what it lacks before it can open.');

@@ -1,0 +1,184 @@
+-- The channel layer: quotas set by hand, or shared out by GMV weight.
+
+create or replace function sale.check_part_of(p_campaign sale.campaign, p_room_type_id bigint, p_from date, p_to date)
+returns void
+language plpgsql volatile as $$
+begin
+  if p_room_type_id <> all (p_campaign.room_type_ids) then
+    perform core.fail('SALE_NOT_IN_CAMPAIGN', 'roomTypeId', p_room_type_id::text);
+  elsif p_from not between p_campaign.stay_from and p_campaign.stay_to then
+    perform core.fail('SALE_NOT_IN_CAMPAIGN', 'from', p_from::text);
+  elsif p_to not between p_campaign.stay_from and p_campaign.stay_to then
+    perform core.fail('SALE_NOT_IN_CAMPAIGN', 'to', p_to::text);
+  elsif p_to < p_from then
+    perform core.fail('DATES_OUT_OF_ORDER');
+  end if;
+end $$;
+
+-- A quota counts what is already sold and locked. Quotas may sum to more than the hotel has: the physical layer holds.
+create or replace function sale.set_channel_stock(
+  p_actor_id bigint, p_campaign_id bigint, p_channel text, p_room_type_id bigint, p_from date, p_to date,
+  p_quota integer
+) returns void
+language plpgsql volatile as $$
+declare
+  v_campaign sale.campaign;
+  v_channel_id bigint;
+begin
+  perform core.begin_command(p_actor_id, 'sale.set_channel_stock');
+  perform core.check_date_range(p_from, p_to, 1100), core.required(p_room_type_id, 'roomTypeId'),
+    core.in_range(core.required(p_quota, 'quota'), 'quota', 0, 1000000000);
+  v_channel_id := sale.channel_id(p_channel, 'channel');
+  v_campaign := sale.locked_campaign(p_campaign_id);
+  -- The range may run past the campaign's nights, as when its end is given as the last check-out.
+  perform sale.check_part_of(v_campaign, p_room_type_id,
+    greatest(p_from, v_campaign.stay_from), least(p_to, v_campaign.stay_to));
+  if v_channel_id <> all (v_campaign.channel_ids) then
+    perform core.fail('SALE_NOT_IN_CAMPAIGN', 'channel', p_channel);
+  end if;
+
+  insert into sale.channel_stock as s (campaign_id, room_type_id, channel_id, night, quota, by_hand)
+  select p_campaign_id, p_room_type_id, v_channel_id, p_from + i, p_quota, true
+  from generate_series(0, p_to - p_from) i where p_from + i between v_campaign.stay_from and v_campaign.stay_to
+  on conflict (room_type_id, night, campaign_id, channel_id) do update
+  set by_hand = true, quota = case when s.taken <= p_quota then p_quota else
+    core.fail('SALE_QUOTA_BELOW_TAKEN', p_channel || ' ' || s.night, p_quota::text, s.taken::text)::integer end;
+
+  perform core.record(p_actor_id, 'SET_CHANNEL_STOCK', 'campaign', p_campaign_id, jsonb_build_object(
+    'channel', p_channel, 'roomTypeId', p_room_type_id, 'from', p_from, 'to', p_to, 'quota', p_quota));
+end $$;
+call core.expose('sale.set_channel_stock', '{REVENUE_MANAGER}', 'Set a channel''s quota over a range of nights.');
+
+-- Shares each night's free rooms, less what is set by hand, among the channels by weight. Unless `p_fully`, it leaves
+-- a night alone while the channels' rooms still add up to the free ones. The caller holds the campaign.
+create or replace function sale.share_out(p_campaign sale.campaign, p_fully boolean) returns void
+language plpgsql volatile set enable_seqscan = on set plan_cache_mode = force_custom_plan as $$
+declare
+  v_today constant date := core.today();
+begin
+  with part as (
+    select s.id, s.taken, s.by_hand,
+      case when not s.by_hand and s.channel_id = any (p_campaign.channel_ids) then h.gmv_weight else 0 end as weight,
+      s.room_type_id, s.night, s.channel_id,
+      greatest(0, coalesce(stock.bookable(c), 0)
+        - coalesce(sum(s.quota - s.taken) filter (where s.by_hand) over one_night, 0)) as free,
+      sum(s.quota - s.taken) filter (where not s.by_hand) over one_night as shared
+    from sale.channel_stock s
+    join sale.channel h on h.id = s.channel_id
+    left join stock.calendar c on c.room_type_id = s.room_type_id and c.night = s.night
+    where s.campaign_id = p_campaign.id and s.night >= v_today
+    window one_night as (partition by s.room_type_id, s.night)
+  ), wanted as (
+    select id, taken + sale.share(free, weight,
+      sum(weight) over (one_night order by weight desc, channel_id), sum(weight) over one_night) as quota
+    from part where not by_hand and (p_fully or shared <> free)
+    window one_night as (partition by room_type_id, night)
+  )
+  update sale.channel_stock s set quota = w.quota from wanted w where s.id = w.id and s.quota <> w.quota;
+
+  update sale.campaign set shared_out_on = v_today where id = p_campaign.id and p_fully;
+end $$;
+
+create or replace function sale.allocate(
+  p_actor_id bigint, p_campaign_id bigint, p_room_type_id bigint = null, p_from date = null, p_to date = null
+) returns void
+language plpgsql volatile as $$
+declare
+  v_campaign sale.campaign;
+  v_from date;
+  v_to date;
+begin
+  perform core.begin_command(p_actor_id, 'sale.allocate');
+  v_campaign := sale.locked_campaign(p_campaign_id);
+  perform sale.check_part_of(v_campaign, p_room_type_id, p_from, p_to);
+  v_from := coalesce(p_from, v_campaign.stay_from);
+  v_to := coalesce(p_to, v_campaign.stay_to);
+
+  insert into sale.channel_stock (campaign_id, room_type_id, channel_id, night, quota, by_hand)
+  select p_campaign_id, room_type_id, channel_id, v_from + i, 0, false
+  from unnest(v_campaign.room_type_ids) room_type_id, unnest(v_campaign.channel_ids) channel_id,
+    generate_series(0, v_to - v_from) i
+  where room_type_id = coalesce(p_room_type_id, room_type_id)
+  on conflict (room_type_id, night, campaign_id, channel_id) do update set by_hand = false;
+
+  perform sale.share_out(v_campaign, p_fully => true);
+  perform core.record(p_actor_id, 'ALLOCATE_CHANNEL_STOCK', 'campaign', p_campaign_id,
+    jsonb_build_object('roomTypeId', p_room_type_id, 'from', v_from, 'to', v_to));
+end $$;
+call core.expose('sale.allocate', '{REVENUE_MANAGER}',
+  'Share nights out among the channels by GMV weight, now and from now on, in place of any quotas set by hand.');
+
+create or replace function sale.share_out_stock() returns boolean
+language plpgsql volatile as $$
+declare
+  v_campaign sale.campaign;
+  v_campaign_id bigint;
+begin
+  for v_campaign_id in
+    select id from sale.campaign where shared_out_on is not null and closes_at > core.now() order by id
+  loop
+    v_campaign := sale.locked_campaign(v_campaign_id);
+    perform sale.share_out(v_campaign, p_fully => v_campaign.shared_out_on < core.today());
+  end loop;
+  return false;
+end $$;
+call outbox.define_job('sale.share_out_stock', '10 seconds',
+  'Shares stock out by GMV weight: in full once a day has begun, and otherwise where the free rooms have changed.');
+
+-- Rooms of unpaid orders are locked; those of paid ones are sold.
+create or replace view sale.channel_stock_state as
+select s.id, s.campaign_id, s.room_type_id, t.name as room_type, h.id as hotel_id, h.name as hotel, s.night,
+  c.code as channel, c.name as channel_name, s.quota, sale.on_sale(s) as rooms_left,
+  s.taken - coalesce(u.rooms, 0) as sold, coalesce(u.rooms, 0) as locked, s.withheld, s.by_hand,
+  case
+    when h.pms is null then 'LOCAL'
+    when p.failed_at is not null then 'FAILED'
+    when p.asked_at is null then 'PENDING'
+    else 'SYNCED'
+  end as sync_status,
+  p.asked_at as synced_at
+from sale.channel_stock s
+join sale.channel c on c.id = s.channel_id
+join stock.room_type t on t.id = s.room_type_id
+join stock.hotel h on h.id = t.hotel_id
+left join sale.pms_night p on p.room_type_id = s.room_type_id and p.night = s.night
+left join (
+  select campaign_id, room_type_id, channel_id, check_in + i as night, sum(rooms)::integer as rooms
+  from (
+    select campaign_id, room_type_id, channel_id, check_in, check_out, sum(rooms) as rooms from sale.room_order
+    where status not in ('CONFIRMED', 'CANCELLED') and paid_at is null
+    group by campaign_id, room_type_id, channel_id, check_in, check_out
+  ) stay, generate_series(0, check_out - check_in - 1) i
+  group by campaign_id, room_type_id, channel_id, check_in + i
+) u on (u.campaign_id, u.room_type_id, u.channel_id, u.night) = (s.campaign_id, s.room_type_id, s.channel_id, s.night);
+
+create or replace function sale.list_channel_stock(
+  p_actor_id bigint, p_campaign_id bigint, p_room_type_id bigint = null, p_channel text = null, p_from date = null,
+  p_to date = null, p_page integer = null, p_page_size integer = null
+) returns jsonb
+language plpgsql stable set plan_cache_mode = force_custom_plan as $$
+begin
+  perform core.authorize(p_actor_id, 'sale.list_channel_stock');
+  perform sale.campaign(p_campaign_id);
+  return (
+    with matching as (
+      select * from sale.channel_stock_state
+      where campaign_id = p_campaign_id and (p_room_type_id is null or room_type_id = p_room_type_id)
+        and (p_channel is null or channel = p_channel)
+        and night between coalesce(p_from, '-infinity') and coalesce(p_to, 'infinity')
+    )
+    select core.page(
+      jsonb_agg(jsonb_build_object(
+        'roomTypeId', room_type_id, 'roomTypeName', room_type, 'hotelName', hotel, 'date', night, 'channel', channel,
+        'channelName', channel_name, 'quota', quota, 'left', rooms_left, 'sold', sold, 'locked', locked,
+        'withheld', withheld, 'byHand', by_hand, 'syncStatus', sync_status, 'syncedAt', synced_at
+      ) order by room_type_id, night, channel),
+      (select count(*) from matching))
+    from (
+      select * from matching order by room_type_id, night, channel
+      limit core.page_limit(p_page_size) offset core.page_offset(p_page, p_page_size)
+    ) shown
+  );
+end $$;
+call core.expose('sale.list_channel_stock', sale.readers(),
+  'List a campaign''s channel stock, per room type, night and channel.');

@@ -1,0 +1,145 @@
+-- How an order ends: confirmed, or cancelled. The callers of these functions hold the orders' rows.
+
+call outbox.define_anomaly_type('SALE_ORDER_STUCK', 'CRITICAL', '特卖订单需要人工处理',
+  '款项和房间都还保留着。请先向酒店核实,再到订单页选择:登记确认号、重新预订,或取消并退款。订单结束后本条自动消除。',
+  p_roles => '{REVENUE_MANAGER}', p_alerts => true, p_on_settle => 'sale.insist_on_ending');
+
+-- Settling the anomaly alone would put a paid order out of sight.
+create or replace function sale.insist_on_ending(
+  p_actor_id bigint, p_anomaly outbox.anomaly, p_outcome text, p_reason text, p_reference text
+) returns void
+language plpgsql volatile as $$
+begin
+  perform core.fail('SALE_STILL_STUCK', order_no) from sale.room_order
+  where id = p_anomaly.subject_id and status in ('PMS_FAILED', 'NEED_MANUAL');
+end $$;
+
+create or replace function sale.give_to_person(p_order sale.room_order, p_status text, p_why text) returns void
+language plpgsql volatile as $$
+begin
+  update sale.room_order set status = p_status where id = p_order.id;
+  perform outbox.open_anomaly('SALE_ORDER_STUCK', 'sale_order', p_order.id,
+    jsonb_build_object('orderNo', p_order.order_no, 'status', p_status, 'why', p_why), p_order.total);
+end $$;
+
+create or replace function sale.confirm(p_order sale.room_order, p_reservation text) returns void
+language plpgsql volatile as $$
+declare
+  v_order sale.room_order;
+begin
+  update sale.room_order
+  set status = 'CONFIRMED', confirmed_at = core.now(), reservation = p_reservation, cancel_reason = null
+  where id = p_order.id returning * into v_order;
+  perform sale.announce_confirmation(v_order);
+  if p_order.kind = 'SEED' then
+    perform sale.refund(id, 'SEED') from sale.payment where order_id = p_order.id;
+  end if;
+  if p_order.status <> 'PMS_CONFIRMING' then
+    perform outbox.resolve_anomaly('SALE_ORDER_STUCK', 'sale_order', p_order.id, 'the order is confirmed');
+  end if;
+end $$;
+
+-- Gives back all three layers, and refunds what was paid. No reservation of these orders may exist.
+create or replace function sale.cancel(p_order_ids bigint[], p_reason text) returns void
+language plpgsql volatile as $$
+declare
+  v_order_ids constant bigint[] :=
+    array(select id from sale.room_order where id = any (p_order_ids) and status <> 'CANCELLED');
+begin
+  if cardinality(v_order_ids) = 0 then
+    return;
+  end if;
+  perform sale.lock_campaigns(array(select campaign_id from sale.room_order where id = any (v_order_ids)));
+  perform sale.move_counters(v_order_ids, -1), stock.move_holds('sale_order', v_order_ids, '{}');
+
+  perform outbox.resolve_anomaly('SALE_ORDER_STUCK', 'sale_order', id, 'the order is cancelled')
+  from sale.room_order where id = any (v_order_ids) and status in ('PMS_FAILED', 'NEED_MANUAL');
+  update sale.room_order
+  set status = 'CANCELLED', cancelled_at = core.now(), cancel_reason = coalesce(cancel_reason, p_reason)
+  where id = any (v_order_ids);
+  perform sale.refund(id, 'CANCELLED') from sale.payment where order_id = any (v_order_ids);
+  perform sale.publish(o, 'order.cancelled') from sale.room_order o
+  where o.id = any (v_order_ids) and o.confirmed_at is not null;
+end $$;
+
+-- An order whose reservation exists, or may, keeps its state, rooms and money until the PMS has let it go.
+create or replace function sale.call_off(p_order sale.room_order, p_reason text) returns void
+language plpgsql volatile as $$
+declare
+  v_reserve constant outbox.event := sale.event('sale.reserve', p_order.id);
+begin
+  if v_reserve.id is not null then
+    -- Events are last in the lock order, and the cancellation may follow the withdrawal at once.
+    perform core.lock('sale:campaign', p_order.campaign_id), stock.lock_nights(array(
+      select (p_order.room_type_id, p_order.check_in + i)::stock.room_night
+      from generate_series(0, p_order.check_out - p_order.check_in - 1) i));
+    if not outbox.withdraw(v_reserve.id) then
+      update sale.room_order set cancel_reason = p_reason where id = p_order.id;
+      perform sale.cancel_reservation(e) from outbox.event e where e.id = v_reserve.id and e.outcome = 'ACCEPTED';
+      return;
+    end if;
+  end if;
+  perform sale.cancel(array[p_order.id], p_reason);
+  perform sale.close_payment(p_order.id);
+end $$;
+
+create or replace function sale.cancel_order(p_actor_id bigint, p_order_no text, p_reason text) returns jsonb
+language plpgsql volatile as $$
+declare
+  v_order sale.room_order;
+begin
+  perform core.begin_command(p_actor_id, 'sale.cancel_order');
+  perform core.required_text(p_reason, 'reason', 500);
+  v_order := sale.locked_order(sale.order_id(p_order_no));
+  if v_order.status = 'CANCELLED' then
+    perform core.fail('SALE_ORDER_CANCELLED', p_order_no);
+  end if;
+  perform sale.call_off(v_order, 'STAFF');
+  perform core.record(p_actor_id, 'CANCEL_SALE_ORDER', 'sale_order', v_order.id,
+    jsonb_build_object('reason', p_reason));
+  return jsonb_build_object('status', (select status from sale.room_order where id = v_order.id));
+end $$;
+call core.expose('sale.cancel_order', sale.readers(),
+  'Cancel an order and refund it. One that is reserved at a PMS, or may be, is cancelled once the PMS has let it go.');
+
+-- An order that has a payment open only starts to end here: it is cancelled when the payment is known to be closed.
+create or replace function sale.end_unpaid(p_order_ids bigint[], p_reason text) returns void
+language plpgsql volatile as $$
+begin
+  perform sale.lock_campaigns(array(select campaign_id from sale.room_order where id = any (p_order_ids)));
+  update sale.room_order set cancel_reason = p_reason where id = any (p_order_ids);
+  perform sale.cancel(array(select id from unnest(p_order_ids) id where sale.close_payment(id)), p_reason);
+end $$;
+
+create or replace function sale.expire_orders() returns boolean
+language plpgsql volatile as $$
+declare
+  v_most constant integer := 100;
+  v_now constant timestamptz := core.now();
+  v_order_ids bigint[];
+begin
+  v_order_ids := array(
+    select id from sale.room_order
+    where status in ('CREATING', 'PAYING') and expires_at <= v_now and cancel_reason is null
+    limit v_most for no key update skip locked);
+  perform sale.end_unpaid(v_order_ids, 'EXPIRED') where cardinality(v_order_ids) > 0;
+  return cardinality(v_order_ids) = v_most;
+end $$;
+call outbox.define_job('sale.expire_orders', '1 second', 'Ends the orders that were not paid in time.');
+
+create or replace function sale.clear_test_orders() returns boolean
+language plpgsql volatile as $$
+declare
+  v_order sale.room_order;
+begin
+  select o.* into v_order from sale.room_order o join sale.campaign c on c.id = o.campaign_id
+  where o.kind = 'TEST' and o.status <> 'CANCELLED' and (c.status <> 'STAFF' or c.closes_at <= core.now())
+  limit 1 for no key update of o skip locked;
+  if not found then
+    return false;
+  end if;
+  perform sale.call_off(v_order, 'TEST_OVER');
+  return true;
+end $$;
+call outbox.define_job('sale.clear_test_orders', '10 seconds',
+  'Cancels and refunds test orders once their campaign has left the STAFF stage, so that their rooms can be sold.');

@@ -1,0 +1,75 @@
+-- What buyers, channels and customer service are told. An event is unique per order and kind, so each is told once.
+-- Where no partner is configured nothing is queued, and the order shows no message.
+
+call outbox.define_kind('sale.confirmation', 'message', '预订确认短信', 'sale_order', '{REVENUE_MANAGER}',
+  p_still_wanted => 'sale.is_confirmed');
+call outbox.define_kind('sale.reminder', 'message', '入住提醒短信', 'sale_order', '{REVENUE_MANAGER}',
+  p_still_wanted => 'sale.is_confirmed');
+call outbox.define_kind('sale.review', 'message', '点评邀请短信', 'sale_order', '{REVENUE_MANAGER}',
+  p_still_wanted => 'sale.is_confirmed');
+call outbox.define_kind('sale.waiting_offer', 'message', '候补到房短信', 'sale_order', '{REVENUE_MANAGER}',
+  p_still_wanted => 'sale.awaits_payment');
+call outbox.define_kind('sale.order_event', 'webhook', '特卖订单事件', 'sale_order', '{REVENUE_MANAGER}');
+
+create or replace function sale.is_confirmed(p_order_id bigint) returns boolean
+language sql stable as $$
+  select status = 'CONFIRMED' from sale.room_order where id = p_order_id
+$$;
+
+create or replace function sale.awaits_payment(p_order_id bigint) returns boolean
+language sql stable as $$
+  select status in ('CREATING', 'PAYING') and cancel_reason is null from sale.room_order where id = p_order_id
+$$;
+
+-- `p_text` is a format() template: 1 is the hotel, 2 the room type, 3 and 4 the dates, 5 the order, 6 its page.
+create or replace function sale.text_buyer(
+  p_order sale.room_order, p_kind text, p_template text, p_text text, p_due_at timestamptz = null
+) returns void
+language plpgsql volatile as $$
+begin
+  perform outbox.enqueue(p_kind, p_order.id, jsonb_build_object(
+    'phone', m.phone, 'template', p_template,
+    'params', jsonb_build_object(
+      'hotel', left(watermark || h.name, 35), 'room', left(t.name, 35), 'checkIn', p_order.check_in,
+      'checkOut', p_order.check_out, 'orderNo', p_order.order_no),
+    'text', watermark || format(p_text, h.name, t.name, to_char(p_order.check_in, 'YYYY-MM-DD'),
+      to_char(p_order.check_out, 'YYYY-MM-DD'), p_order.order_no,
+      core.setting('core.public_url') || '/shop/orders/' || p_order.order_no)
+  ), p_due_at => p_due_at)
+  from sale.member m, stock.room_type t join stock.hotel h on h.id = t.hotel_id,
+    concat(case when p_order.kind = 'TEST' then '(测试订单)' end) watermark
+  where m.id = p_order.member_id and t.id = p_order.room_type_id and outbox.has_partner('sms');
+end $$;
+
+-- It names the member by id only: the receiver may be a channel.
+create or replace function sale.publish(p_order sale.room_order, p_type text) returns void
+language plpgsql volatile as $$
+begin
+  perform outbox.enqueue('sale.order_event', p_order.id, jsonb_build_object('type', p_type, 'data', jsonb_build_object(
+    'orderNo', p_order.order_no, 'campaignId', p_order.campaign_id::text, 'memberId', p_order.member_id::text,
+    'channel', c.code, 'roomTypeId', p_order.room_type_id::text, 'checkIn', p_order.check_in,
+    'checkOut', p_order.check_out, 'rooms', p_order.rooms, 'total', p_order.total, 'kind', p_order.kind,
+    'reservation', p_order.reservation)), 'webhook.events', p_type)
+  from sale.channel c where c.id = p_order.channel_id and outbox.has_partner('webhook.events');
+end $$;
+
+-- Check-in is taken to be at 14:00.
+create or replace function sale.announce_confirmation(p_order sale.room_order) returns void
+language plpgsql volatile as $$
+begin
+  perform sale.text_buyer(p_order, 'sale.confirmation', 'sale_confirmation',
+    '您的预订已确认:%1$s %2$s,%3$s 入住,%4$s 离店。订单号 %5$s。');
+  perform sale.text_buyer(p_order, 'sale.reminder', 'sale_reminder',
+    '入住提醒:您预订的 %1$s %2$s 将于 %3$s 入住,请带好身份证件。订单号 %5$s。',
+    sale.local_time(p_order.check_in - 1, '14:00'));
+  perform sale.text_buyer(p_order, 'sale.review', 'sale_review',
+    '感谢入住 %1$s。住得怎么样?欢迎告诉我们:%6$s',
+    sale.local_time(p_order.check_in, '14:00') + interval '24 hours');
+  perform sale.publish(p_order, 'order.confirmed');
+end $$;
+
+create or replace function sale.tell_waiter(p_order sale.room_order) returns void
+language sql volatile as $$
+  select sale.text_buyer(p_order, 'sale.waiting_offer', 'sale_waiting_offer',
+    '您候补的 %1$s %2$s(%3$s 入住)有房了,已为您保留,请尽快付款,超时将让给下一位:%6$s')
+$$;

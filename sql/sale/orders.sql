@@ -1,0 +1,130 @@
+-- Orders as staff read them, and complaints.
+
+create or replace function sale.order_statuses() returns text[]
+language sql immutable as $$
+  select array['CREATING', 'PAYING', 'PMS_CONFIRMING', 'PMS_FAILED', 'NEED_MANUAL', 'CONFIRMED', 'CANCELLED']
+$$;
+
+-- What the buyer may see too.
+create or replace function sale.order_json(p_order sale.room_order) returns jsonb
+language sql stable as $$
+  select jsonb_build_object(
+    'orderNo', p_order.order_no, 'status', p_order.status, 'kind', p_order.kind, 'total', p_order.total,
+    'lines', p_order.lines, 'ruleVersion', p_order.rule_version, 'campaignId', c.id, 'campaignName', c.name,
+    'channel', (select code from sale.channel where id = p_order.channel_id),
+    'hotelId', h.id, 'hotelName', h.name, 'roomTypeId', t.id, 'roomTypeName', t.name, 'checkIn', p_order.check_in,
+    'checkOut', p_order.check_out, 'rooms', p_order.rooms, 'guests', p_order.guests, 'remark', p_order.remark,
+    'extras', jsonb_path_query_array(c.limits, '$.extras[*].name'),
+    'createdAt', p_order.created_at, 'paidAt', p_order.paid_at, 'confirmedAt', p_order.confirmed_at,
+    'cancelledAt', p_order.cancelled_at, 'cancelReason', p_order.cancel_reason, 'reservation', p_order.reservation,
+    'payBy', case when p_order.status = 'PAYING' then p_order.expires_at end,
+    'payUrl', case when p_order.status = 'PAYING' and p_order.cancel_reason is null
+      then (sale.event('sale.open_payment', p_order.id)).reply ->> 'pay_url' end,
+    'refundDue', p.due, 'refunded', p.refunded)
+  from sale.campaign c, stock.room_type t join stock.hotel h on h.id = t.hotel_id,
+    (select coalesce(sum(amount) filter (where refund_due_at is not null and refunded_at is null), 0.00) as due,
+      coalesce(sum(amount) filter (where refunded_at is not null), 0.00) as refunded
+    from sale.payment where order_id = p_order.id) p
+  where c.id = p_order.campaign_id and t.id = p_order.room_type_id
+$$;
+
+create or replace function sale.staff_order_json(p_order sale.room_order) returns jsonb
+language sql stable as $$
+  select jsonb_build_object('order', sale.order_json(p_order), 'memberId', id, 'memberName', name, 'phone', phone,
+    'score', p_order.score, 'fingerprint', p_order.fingerprint)
+  from sale.member where id = p_order.member_id
+$$;
+
+create or replace function sale.list_orders(
+  p_actor_id bigint, p_campaign_id bigint = null, p_status text = null, p_keyword text = null, p_page integer = null,
+  p_page_size integer = null
+) returns jsonb
+language plpgsql stable set plan_cache_mode = force_custom_plan as $$
+declare
+  v_keyword constant text := upper(core.trimmed(p_keyword));
+begin
+  perform core.authorize(p_actor_id, 'sale.list_orders');
+  perform core.one_of(p_status, 'status', sale.order_statuses());
+  return (
+    with matching as not materialized (
+      select o.id, o from sale.room_order o
+      where (p_campaign_id is null or o.campaign_id = p_campaign_id) and (p_status is null or o.status = p_status)
+        and (v_keyword is null or o.order_no = v_keyword
+          or o.member_id = (select id from sale.member where phone = v_keyword))
+    )
+    select core.page(jsonb_agg(sale.staff_order_json(o) order by id desc), (select count(*) from matching))
+    from (
+      select * from matching order by id desc
+      limit core.page_limit(p_page_size) offset core.page_offset(p_page, p_page_size)
+    ) shown
+  );
+end $$;
+call core.expose('sale.list_orders', sale.readers(),
+  'List sale orders, newest first. The keyword is a whole order number or phone number.');
+
+create or replace function sale.payment_json(p_payment sale.payment) returns jsonb
+language sql stable as $$
+  select jsonb_build_object(
+    'paymentId', p_payment.id, 'orderNo', (select order_no from sale.room_order where id = p_payment.order_id),
+    'method', p_payment.method, 'reference', p_payment.reference, 'amount', p_payment.amount, 'fee', p_payment.fee,
+    'receivedAt', p_payment.received_at, 'refundStatus', sale.refund_status(p_payment),
+    'refundReason', p_payment.refund_reason, 'refundedAt', p_payment.refunded_at,
+    'refundReference', p_payment.refund_reference)
+$$;
+
+-- Every call made for an order, to any partner.
+create or replace view sale.order_call as
+select e.id, e.subject_id as order_id, e.kind, k.title_zh as title, e.partner, e.key, e.status, e.outcome,
+  e.completion, e.tries, e.amount, e.reply ->> 'reference' as reference, e.last_error, e.created_at, e.due_at
+from outbox.event e join outbox.kind k on k.name = e.kind
+where k.subject_kind = 'sale_order';
+
+create or replace function sale.read_order(p_actor_id bigint, p_order_no text) returns jsonb
+language plpgsql stable as $$
+declare
+  v_order_id bigint;
+begin
+  perform core.authorize(p_actor_id, 'sale.read_order');
+  v_order_id := sale.order_id(p_order_no);
+  return jsonb_build_object(
+    'summary', (select sale.staff_order_json(o) from sale.room_order o where o.id = v_order_id),
+    'payments', array(select sale.payment_json(p) from sale.payment p where p.order_id = v_order_id order by p.id),
+    'calls', array(
+      select jsonb_build_object('kind', kind, 'title', title, 'key', key, 'outboxStatus', status, 'outcome', outcome,
+        'completion', completion, 'tries', tries, 'reference', reference, 'lastError', last_error, 'dueAt', due_at)
+      from sale.order_call where order_id = v_order_id order by id),
+    'history', array(
+      select jsonb_build_object('at', at, 'from', from_state, 'to', to_state, 'actorName', core.display_name(actor_id))
+      from core.transition_log where subject_id = v_order_id and machine = 'sale.room_order' order by id),
+    'complaints', array(
+      select jsonb_build_object('at', at, 'text', text) from sale.complaint where order_id = v_order_id order by id));
+end $$;
+call core.expose('sale.read_order', sale.readers(), 'Read all that is known of an order: money, calls and history.');
+
+-- The same words twice are one complaint.
+create or replace function sale.add_complaint(p_order_id bigint, p_text text) returns void
+language plpgsql volatile as $$
+declare
+  v_text constant text := core.required_text(p_text, 'text', 1000);
+  v_order constant sale.room_order := sale.locked_order(p_order_id);
+begin
+  if exists (select from sale.complaint where order_id = p_order_id and text = v_text) then
+    return;
+  elsif (select count(*) from sale.complaint where order_id = p_order_id) >= 20 then
+    perform core.fail('FIELD_TOO_MANY', 'complaints', '20');
+  end if;
+  insert into sale.complaint (order_id, campaign_id, text, at)
+  values (p_order_id, v_order.campaign_id, v_text, core.now());
+end $$;
+
+create or replace function sale.record_complaint(p_actor_id bigint, p_order_no text, p_text text) returns void
+language plpgsql volatile as $$
+declare
+  v_order_id bigint;
+begin
+  perform core.begin_command(p_actor_id, 'sale.record_complaint');
+  v_order_id := sale.order_id(p_order_no);
+  perform sale.add_complaint(v_order_id, p_text);
+  perform core.record(p_actor_id, 'RECORD_SALE_COMPLAINT', 'sale_order', v_order_id);
+end $$;
+call core.expose('sale.record_complaint', '{REVENUE_MANAGER}', 'Record a buyer''s complaint about an order.');

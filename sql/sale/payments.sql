@@ -1,0 +1,248 @@
+-- Money in and out. Every payment is either applied to its order or due to be refunded, and it has one refund at most.
+
+call core.define_setting('sale.payment_fee_basis_points', 'integer', '60',
+  'What the payment partner keeps of an online payment, in hundredths of a percent.', '0', '10000');
+
+call outbox.define_kind('sale.open_payment', 'open_payment', '发起支付', 'sale_order', sale.readers(),
+  p_on_news => 'sale.hear_of_payment', p_refusal_is_final => true, p_retry_base => '1 second');
+call outbox.define_kind('sale.close_payment', 'close_payment', '关闭支付', 'sale_order', sale.readers(),
+  p_on_news => 'sale.hear_of_closing');
+call outbox.define_kind('sale.refund', 'refund', '退款', 'sale_order', '{FINANCE}', p_on_news => 'sale.hear_of_refund');
+
+call outbox.define_anomaly_type('SALE_REFUND_DUE', 'CRITICAL', '有一笔退款需要人工办理',
+  '请把款项退给买家,然后在此登记,并填写退款凭证号。', p_roles => '{FINANCE}', p_outcomes => '{REFUNDED}',
+  p_on_settle => 'sale.settle_refund');
+
+-- For orders whose rooms are known to exist. The caller holds them, or has just made them.
+create or replace function sale.ask_for_payment(p_order_ids bigint[]) returns void
+language plpgsql volatile as $$
+declare
+  v_expires_at constant timestamptz := core.now() + core.setting('sale.payment_window')::interval;
+  v_is_online constant boolean := outbox.has_partner('payment');
+  v_shared constant jsonb := jsonb_build_object('expires_at', v_expires_at, 'description', '特价房订单');
+  v_orders record;
+begin
+  select array_agg(id) filter (where total = 0) as free_ids, array_agg(id) filter (where total > 0) as ids,
+    array_agg(jsonb_set(v_shared, '{amount}', to_jsonb(total))) filter (where total > 0 and v_is_online) as payloads,
+    bool_or(status = 'CREATING') as any_creating
+  into v_orders from sale.room_order where id = any (p_order_ids);
+
+  if v_orders.payloads is not null then
+    perform outbox.enqueue_all('sale.open_payment', v_orders.ids, v_orders.payloads);
+  elsif v_orders.any_creating then
+    update sale.room_order set status = 'PAYING', expires_at = v_expires_at where id = any (v_orders.ids);
+  end if;
+  perform sale.note_paid(o) from sale.room_order o where o.id = any (v_orders.free_ids);
+end $$;
+
+-- Returns true if no payment of the order can be made any more. Otherwise it is being closed, or has been paid.
+create or replace function sale.close_payment(p_order_id bigint) returns boolean
+language plpgsql volatile as $$
+declare
+  v_open constant outbox.event := sale.event('sale.open_payment', p_order_id);
+begin
+  if v_open.id is null or v_open.completion = 'ABORTED' then
+    return true;
+  elsif v_open.completion = 'COMPLETED' then
+    return false;
+  elsif outbox.withdraw(v_open.id) then
+    return true;
+  elsif (sale.event('sale.close_payment', p_order_id)).id is null then
+    perform outbox.enqueue('sale.close_payment', p_order_id, '{}', p_parent_id => v_open.id);
+  end if;
+  return false;
+end $$;
+
+-- A payment beats a timeout that has not yet cancelled the order.
+create or replace function sale.note_paid(p_order sale.room_order) returns void
+language plpgsql volatile as $$
+declare
+  v_order sale.room_order;
+begin
+  update sale.room_order
+  set status = 'PMS_CONFIRMING', paid_at = core.now(), cancel_reason = null, awaits_pms_word = false,
+    looked_into_at = null, expires_at = core.now()
+  where id = p_order.id returning * into v_order;
+  if p_order.status = 'NEED_MANUAL' then
+    perform outbox.resolve_anomaly('SALE_ORDER_STUCK', 'sale_order', p_order.id, 'the order is paid');
+  end if;
+  perform sale.reserve(v_order);
+end $$;
+
+-- The caller holds the order. The same payment twice is one payment.
+create or replace function sale.receive(p_order sale.room_order, p_method text, p_reference text) returns void
+language plpgsql volatile as $$
+declare
+  v_now constant timestamptz := core.now();
+  v_applies constant boolean := p_order.paid_at is null and p_order.status <> 'CANCELLED';
+  v_payment sale.payment;
+begin
+  insert into sale.payment (order_id, method, reference, amount, fee, received_at, is_applied, refund_reason,
+    refund_due_at)
+  values (p_order.id, p_method, p_reference, p_order.total,
+    case p_method when 'ONLINE' then p_order.total * core.setting('sale.payment_fee_basis_points')::integer / 10000
+      else 0 end,
+    v_now, v_applies, case when v_applies then null when p_order.paid_at is null then 'LATE' else 'SECOND' end,
+    case when not v_applies then v_now end)
+  on conflict (order_id, method, reference) do nothing
+  returning * into v_payment;
+  if not found then
+    return;
+  elsif v_applies then
+    perform sale.note_paid(p_order);
+  else
+    perform sale.send_refund(v_payment);
+  end if;
+end $$;
+
+create or replace function sale.refund(p_payment_id bigint, p_reason text) returns void
+language plpgsql volatile as $$
+declare
+  v_payment sale.payment;
+begin
+  update sale.payment set refund_reason = p_reason, refund_due_at = core.now()
+  where id = p_payment_id and refund_due_at is null returning * into v_payment;
+  if found then
+    perform sale.send_refund(v_payment);
+  end if;
+end $$;
+
+create or replace function sale.ask_person_to_refund(p_payment sale.payment) returns void
+language sql volatile as $$
+  select outbox.open_anomaly('SALE_REFUND_DUE', 'sale_payment', p_payment.id,
+    jsonb_build_object('orderNo', order_no, 'reference', p_payment.reference, 'why', p_payment.refund_reason),
+    p_payment.amount)
+  from sale.room_order where id = p_payment.order_id
+$$;
+
+-- Money goes back the way it came.
+create or replace function sale.send_refund(p_payment sale.payment) returns void
+language plpgsql volatile as $$
+begin
+  if p_payment.method = 'MANUAL' then
+    perform sale.ask_person_to_refund(p_payment);
+  else
+    perform outbox.enqueue('sale.refund', p_payment.order_id,
+      jsonb_build_object('amount', p_payment.amount, 'reason', '特价房订单退款'),
+      p_parent_id => (sale.event('sale.open_payment', p_payment.order_id)).id);
+  end if;
+end $$;
+
+create or replace function sale.hear_of_payment(p_event outbox.event, p_news text) returns void
+language plpgsql volatile as $$
+declare
+  v_order constant sale.room_order := sale.locked_order(p_event.subject_id);
+begin
+  if p_news = 'COMPLETED' then
+    perform sale.receive(v_order, 'ONLINE', p_event.key);
+  elsif p_news in ('ACCEPTED', 'NO_PARTNER') and v_order.status = 'CREATING' and v_order.cancel_reason is null then
+    update sale.room_order
+    set status = 'PAYING', expires_at = core.now() + core.setting('sale.payment_window')::interval
+    where id = v_order.id;
+  elsif p_news in ('REFUSED', 'WITHDRAWN', 'ABORTED') then
+    perform sale.cancel(array[v_order.id], 'PAYMENT_FAILED') where v_order.paid_at is null;
+    perform outbox.abandon(id, 'the payment cannot be made') from sale.event('sale.close_payment', v_order.id)
+    where status in ('PENDING', 'QUARANTINED');
+  end if;
+end $$;
+
+create or replace function sale.hear_of_closing(p_event outbox.event, p_news text) returns void
+language plpgsql volatile as $$
+declare
+  v_order constant sale.room_order := sale.locked_order(p_event.subject_id);
+begin
+  if v_order.paid_at is null and v_order.status <> 'CANCELLED' then
+    -- An order that never left CREATING has shown its buyer no way to pay.
+    if p_news = 'ACCEPTED' or p_news = 'EXHAUSTED' and v_order.status = 'CREATING' then
+      perform sale.cancel(array[v_order.id], 'EXPIRED');
+    elsif p_news = 'REFUSED' then
+      perform sale.give_to_person(v_order, 'NEED_MANUAL', 'its payment is neither closed nor paid in full');
+    end if;
+  end if;
+  if p_news = 'ACCEPTED' then
+    perform outbox.abandon(p_event.parent_id, 'the payment is closed');
+  end if;
+end $$;
+
+create or replace function sale.hear_of_refund(p_event outbox.event, p_news text) returns void
+language plpgsql volatile as $$
+begin
+  perform sale.locked_order(p_event.subject_id);
+  if p_news = 'COMPLETED' then
+    update sale.payment
+    set refunded_at = core.now(), refund_reference = coalesce(p_event.reply ->> 'reference', p_event.key)
+    where order_id = p_event.subject_id and method = 'ONLINE' and refunded_at is null;
+  elsif p_news = 'REFUSED' then
+    perform sale.ask_person_to_refund(p) from sale.payment p
+    where p.order_id = p_event.subject_id and p.method = 'ONLINE' and p.refunded_at is null;
+  end if;
+end $$;
+
+-- Money taken for a cancelled order must be remembered, so that comes back as `refundDue` and not as a refusal.
+create or replace function sale.mark_paid(p_actor_id bigint, p_order_no text, p_reference text) returns jsonb
+language plpgsql volatile as $$
+declare
+  v_reference text;
+  v_order sale.room_order;
+begin
+  perform core.begin_command(p_actor_id, 'sale.mark_paid');
+  v_reference := core.required_text(p_reference, 'reference', 100);
+  v_order := sale.locked_order(sale.order_id(p_order_no));
+  if not exists (select from sale.payment where order_id = v_order.id and method = 'MANUAL' and reference = v_reference)
+  then
+    if v_order.paid_at is not null then
+      perform core.fail('SALE_ALREADY_PAID', p_order_no);
+    end if;
+    perform sale.receive(v_order, 'MANUAL', v_reference), sale.close_payment(v_order.id);
+    perform core.record(p_actor_id, 'MARK_SALE_ORDER_PAID', 'sale_order', v_order.id,
+      jsonb_build_object('reference', v_reference, 'amount', v_order.total));
+  end if;
+  return jsonb_build_object('refundDue', v_order.status = 'CANCELLED');
+end $$;
+call core.expose('sale.mark_paid', '{FINANCE}', 'Record that an order''s total was taken by hand.');
+
+-- Never for a refund that the payment partner may still make.
+create or replace function sale.note_refunded(p_actor_id bigint, p_payment_id bigint, p_reference text) returns void
+language plpgsql volatile as $$
+declare
+  v_reference constant text := core.required_text(p_reference, 'reference', 100);
+  v_order sale.room_order;
+begin
+  v_order := sale.locked_order(coalesce((select order_id from sale.payment where id = p_payment_id),
+    core.fail('NOT_FOUND', 'paymentId', p_payment_id::text)::bigint));
+  update sale.payment p set refunded_at = core.now(), refund_reference = v_reference
+  where p.id = p_payment_id and sale.refund_status(p) = 'BY_HAND';
+  if not found then
+    perform core.fail('SALE_NO_REFUND_DUE');
+  end if;
+  perform core.record(p_actor_id, 'MARK_SALE_REFUNDED', 'sale_order', v_order.id,
+    jsonb_build_object('paymentId', p_payment_id, 'reference', v_reference));
+end $$;
+
+create or replace function sale.refund_status(p_payment sale.payment) returns text
+language sql stable as $$
+  select case
+    when p_payment.refund_due_at is null then null
+    when p_payment.refunded_at is not null then 'REFUNDED'
+    when p_payment.method = 'MANUAL'
+      or (select status = 'SUCCESS' and outcome = 'REFUSED' from sale.event('sale.refund', p_payment.order_id))
+      then 'BY_HAND'
+    else 'UNDER_WAY'
+  end
+$$;
+
+create or replace function sale.mark_refunded(p_actor_id bigint, p_payment_id bigint, p_reference text) returns void
+language plpgsql volatile as $$
+begin
+  perform core.begin_command(p_actor_id, 'sale.mark_refunded');
+  perform sale.note_refunded(p_actor_id, p_payment_id, p_reference);
+  perform outbox.resolve_anomaly('SALE_REFUND_DUE', 'sale_payment', p_payment_id, 'refunded by hand');
+end $$;
+call core.expose('sale.mark_refunded', '{FINANCE}', 'Record that a refund was made by hand.');
+
+create or replace function sale.settle_refund(
+  p_actor_id bigint, p_anomaly outbox.anomaly, p_outcome text, p_reason text, p_reference text
+) returns void
+language sql volatile as $$
+  select sale.note_refunded(p_actor_id, p_anomaly.subject_id, coalesce(p_reference, left(p_reason, 100)))
+$$;

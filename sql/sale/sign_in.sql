@@ -1,0 +1,76 @@
+-- A buyer's sign-in by SMS code. It gives a token for our own channel, and makes a member of a new phone number.
+
+call core.define_setting('sale.codes_per_minute', 'integer', '600',
+  'The most sign-in codes that are sent in a minute, to all phones together.', '0', '100000');
+
+call outbox.define_kind('sale.sign_in_code', 'message', '登录验证码', p_subject_kind => 'sign_in_code',
+  p_roles => '{REVENUE_MANAGER}', p_still_wanted => 'sale.code_is_live', p_refusal_is_final => true);
+
+create or replace function sale.code_is_live(p_code_id bigint) returns boolean
+language sql stable as $$
+  select exists (
+    select from sale.sign_in_code where id = p_code_id and guesses_left > 0 and sent_at > core.now() - interval '5 min')
+$$;
+
+create or replace function sale.own_channel_id() returns bigint
+language sql volatile as $$
+  select coalesce((select id from sale.channel where is_own and outbox.has_partner('sms')),
+    core.fail('SALE_NO_SIGN_IN')::bigint)
+$$;
+
+-- A phone gets one code a minute and ten a day, and a code five guesses: 50 guesses a day at a million codes.
+create or replace function sale.send_code(p_phone text) returns void
+language plpgsql volatile as $$
+declare
+  v_now constant timestamptz := core.now();
+  v_phone constant text := core.phone(core.required(p_phone, 'phone'), 'phone');
+  -- gen_random_uuid is the one strong source of randomness without an extension; its first 48 bits are all random.
+  v_code constant text :=
+    lpad((('x' || left(gen_random_uuid()::text, 8))::bit(32)::bigint % 1000000)::text, 6, '0');
+  v_code_id bigint;
+begin
+  perform sale.own_channel_id();
+  perform core.lock('sale:phone:' || v_phone, 0);
+  if (select max(sent_at) > v_now - interval '1 min' or count(*) >= 10
+      from sale.sign_in_code where phone = v_phone and sent_at > v_now - interval '1 day')
+    or (select count(*) from sale.sign_in_code where sent_at > v_now - interval '1 min')
+      >= core.setting('sale.codes_per_minute')::integer
+  then
+    perform core.fail('SALE_CODE_TOO_SOON');
+  end if;
+
+  insert into sale.sign_in_code (phone, code, sent_at, guesses_left) values (v_phone, v_code, v_now, 5)
+  returning id into v_code_id;
+  perform outbox.enqueue('sale.sign_in_code', v_code_id, jsonb_build_object(
+    'phone', v_phone, 'template', 'sale_sign_in_code', 'params', jsonb_build_object('code', v_code),
+    'text', format('您的登录验证码是 %s,5 分钟内有效。请勿告诉他人。', v_code)));
+
+  delete from sale.sign_in_code where id = any (array(
+    select id from sale.sign_in_code where sent_at <= v_now - interval '1 day' limit 2 for update skip locked));
+end $$;
+call outbox.run_as_command('sale.send_code(text)');
+
+-- Returns a token's claims, or null for a wrong code: a refusal would roll back the count of guesses.
+create or replace function sale.sign_in(p_phone text, p_code text) returns jsonb
+language plpgsql volatile as $$
+declare
+  v_phone constant text := core.phone(core.required(p_phone, 'phone'), 'phone');
+  v_guess constant text := normalize(core.required_text(p_code, 'code', 20), nfkc);
+  v_channel_id constant bigint := sale.own_channel_id();
+  v_is_right boolean;
+  v_member sale.member;
+begin
+  perform core.lock('sale:phone:' || v_phone, 0);
+  update sale.sign_in_code set guesses_left = case when code = v_guess then 0 else guesses_left - 1 end
+  where id = (select max(id) from sale.sign_in_code where phone = v_phone) and sale.code_is_live(id)
+  returning code = v_guess into v_is_right;
+  if v_is_right is not true then
+    return null;
+  end if;
+
+  insert into sale.member (phone, registered_at) values (v_phone, core.now()) on conflict (phone) do nothing;
+  select * into strict v_member from sale.member where phone = v_phone;
+  perform core.record(core.system_actor(), 'BUYER_SIGN_IN', 'member', v_member.id);
+  return sale.token_claims(v_member, v_channel_id);
+end $$;
+call outbox.run_as_command('sale.sign_in(text, text)');

@@ -1,0 +1,135 @@
+-- The waiting list. When rooms come back, the earliest waiter whose stay fits is given an unpaid order at the price of
+-- the day, and a message. If they let it time out, the rooms come back again and go to the next.
+
+create or replace function sale.join_waiting_list(
+  p_member_id bigint, p_channel_id bigint, p_campaign_id bigint, p_room_type_id bigint, p_check_in date,
+  p_check_out date, p_rooms integer, p_guests integer, p_payment_method text = null, p_device_id text = null
+) returns jsonb
+language plpgsql volatile as $$
+declare
+  v_campaign constant sale.campaign := sale.campaign(p_campaign_id);
+  v_request sale.request;
+  v_waiter sale.waiter;
+begin
+  select 1, p_member_id, (sale.member(p_member_id)).token_version, p_channel_id, p_check_in, p_check_out, p_rooms,
+    p_guests, p_payment_method, p_device_id
+  into v_request.n, v_request.member_id, v_request.token_version, v_request.channel_id, v_request.check_in,
+    v_request.check_out, v_request.rooms, v_request.guests, v_request.payment_method, v_request.device_id;
+  select * into strict v_request
+  from sale.judge(v_campaign, sale.rules(v_campaign), p_room_type_id, array[v_request], p_ordering => false);
+  perform sale.raise(v_request.refusal);
+  if v_request.rooms_left >= p_rooms then
+    perform core.fail('SALE_NOT_SOLD_OUT');
+  end if;
+  perform core.fail('SALE_OTHER_ORDER', order_no) from sale.room_order
+  where member_id = p_member_id and check_in = p_check_in and campaign_id = p_campaign_id and status <> 'CANCELLED';
+
+  -- A member waits once per check-in date: the same stay keeps its place, and another goes to the back.
+  perform core.lock('sale:campaign', p_campaign_id);
+  update sale.waiter set status = 'LEFT'
+  where member_id = p_member_id and campaign_id = p_campaign_id and check_in = p_check_in and status = 'WAITING'
+    and (room_type_id, check_out, rooms, guests) <> (p_room_type_id, p_check_out, p_rooms, p_guests);
+  select * into v_waiter from sale.waiter
+  where member_id = p_member_id and campaign_id = p_campaign_id and check_in = p_check_in and status = 'WAITING';
+  if not found then
+    insert into sale.waiter (campaign_id, room_type_id, member_id, channel_id, check_in, check_out, rooms, guests,
+      payment_method, device_id, joined_at)
+    values (p_campaign_id, p_room_type_id, p_member_id, p_channel_id, p_check_in, p_check_out, p_rooms, p_guests,
+      p_payment_method, p_device_id, core.now())
+    returning * into v_waiter;
+    perform core.record(core.system_actor(), 'JOIN_WAITING_LIST', 'sale_waiter', v_waiter.id);
+  end if;
+  return sale.waiter_json(v_waiter);
+end $$;
+call outbox.run_as_command(
+  'sale.join_waiting_list(bigint, bigint, bigint, bigint, date, date, integer, integer, text, text)');
+
+create or replace function sale.leave_waiting_list(p_member_id bigint, p_waiter_id bigint) returns void
+language plpgsql volatile as $$
+begin
+  perform core.lock('sale:campaign', campaign_id) from sale.waiter where id = p_waiter_id and member_id = p_member_id;
+  if not found then
+    perform core.fail('NOT_FOUND', 'waiterId', p_waiter_id::text);
+  end if;
+  update sale.waiter set status = 'LEFT' where id = p_waiter_id and status = 'WAITING';
+end $$;
+call outbox.run_as_command('sale.leave_waiting_list(bigint, bigint)');
+
+-- `position` counts those ahead who want one of the same nights.
+create or replace function sale.waiter_json(p_waiter sale.waiter) returns jsonb
+language sql stable as $$
+  select jsonb_build_object(
+    'waiterId', p_waiter.id, 'campaignId', p_waiter.campaign_id, 'roomTypeId', t.id, 'roomTypeName', t.name,
+    'hotelName', h.name, 'checkIn', p_waiter.check_in, 'checkOut', p_waiter.check_out, 'rooms', p_waiter.rooms,
+    'guests', p_waiter.guests, 'status', p_waiter.status, 'orderNo', p_waiter.order_no, 'joinedAt', p_waiter.joined_at,
+    'position', case when p_waiter.status = 'WAITING' then (
+      select count(*) from sale.waiter w
+      where w.campaign_id = p_waiter.campaign_id and w.room_type_id = t.id and w.status = 'WAITING'
+        and w.id <= p_waiter.id and w.check_in < p_waiter.check_out and w.check_out > p_waiter.check_in) end)
+  from stock.room_type t join stock.hotel h on h.id = t.hotel_id
+  where t.id = p_waiter.room_type_id
+$$;
+
+create or replace function sale.list_own_waits(p_member_id bigint) returns jsonb
+language sql stable as $$
+  select coalesce(jsonb_agg(sale.waiter_json(w) order by id desc), '[]')
+  from (select w.id, w from sale.waiter w where w.member_id = p_member_id order by w.id desc limit 100) latest
+$$;
+
+-- The earliest waiters whose stays have room, as requests whose `n` run up to 0: ahead of any buyer's.
+create or replace function sale.waiting_requests(p_campaign_id bigint, p_room_type_id bigint) returns sale.request[]
+language plpgsql stable as $$
+begin
+  if not exists (
+    select from sale.waiter where campaign_id = p_campaign_id and room_type_id = p_room_type_id and status = 'WAITING')
+  then
+    return '{}';
+  end if;
+  return array(
+    with stay as materialized (
+      select array_agg(id) as waiter_ids,
+        sale.rooms_left(p_campaign_id, p_room_type_id, channel_id, check_in, check_out, rooms, guests) >= rooms as fits
+      from sale.waiter where campaign_id = p_campaign_id and room_type_id = p_room_type_id and status = 'WAITING'
+      group by channel_id, check_in, check_out, rooms, guests
+    )
+    select jsonb_populate_record(null::sale.request, to_jsonb(w) || jsonb_build_object(
+      'n', 1 - row_number() over (order by w.id desc), 'waiter_id', w.id, 'token_version', m.token_version))
+    from sale.waiter w join sale.member m on m.id = w.member_id
+    where w.id = any (array(select unnest(waiter_ids) as id from stay where fits order by id limit 500)));
+end $$;
+
+-- A waiter who can no longer buy, or has bought, lapses. One who is only shut out for now keeps their place.
+create or replace function sale.note_turn(p_request sale.request, p_verdict text) returns void
+language plpgsql volatile as $$
+begin
+  if p_verdict = 'TAKEN' then
+    update sale.waiter set status = 'OFFERED', order_no = p_request.order_no where id = p_request.waiter_id;
+    perform sale.tell_waiter(o) from sale.room_order o where o.order_no = p_request.order_no;
+  elsif p_request.earlier_reply is not null
+    or p_request.refusal[1] not in ('SALE_SOLD_OUT', 'SALE_NOT_OPEN', 'SALE_HOTEL_SUSPENDED')
+  then
+    update sale.waiter set status = 'LAPSED' where id = p_request.waiter_id;
+  end if;
+end $$;
+
+create or replace function sale.serve_waiting_lists() returns boolean
+language plpgsql volatile as $$
+declare
+  v_list record;
+begin
+  for v_list in
+    select distinct c.id as campaign_id, w.room_type_id, c.closes_at <= core.now() as is_closed
+    from (select distinct campaign_id, room_type_id from sale.waiter where status = 'WAITING') w
+    join sale.campaign c on c.id = w.campaign_id
+    order by c.id, w.room_type_id
+  loop
+    if v_list.is_closed then
+      perform core.lock('sale:campaign', v_list.campaign_id);
+      update sale.waiter set status = 'LAPSED' where campaign_id = v_list.campaign_id and status = 'WAITING';
+    elsif cardinality(sale.waiting_requests(v_list.campaign_id, v_list.room_type_id)) > 0 then
+      perform sale.place_all(v_list.campaign_id, v_list.room_type_id, '{}');
+    end if;
+  end loop;
+  return false;
+end $$;
+call outbox.define_job('sale.serve_waiting_lists', '1 second', 'Offers rooms that have come back to those who wait.');

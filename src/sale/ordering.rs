@@ -1,0 +1,195 @@
+//! A buyer's quotes and orders, which go to the database in batches.
+
+use axum::http::Method;
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
+use utoipa::ToSchema;
+
+use super::batches::{self, Lane};
+use super::buyer::{self, Buyer};
+use super::orders::PriceLineOut;
+use crate::db::Error;
+use crate::http::{Api, Date, Id, Instant, Money, Reply, Text};
+
+const QUOTE_AUDIENCE: &str = "quote";
+const QUOTE_LIFETIME_SECONDS: u64 = 3600;
+
+pub fn routes(api: &mut Api) {
+    let path = |rest: &str| format!("/campaigns/{{campaignId}}{rest}");
+    buyer::route(api, (Method::POST, &path("/quote")), ("sale.quote", "Price a stay. It holds nothing."), quote);
+    let summary = "Order a stay. The same request gives the same order.";
+    buyer::route(api, (Method::POST, &path("/orders")), ("sale.place_order", summary), order);
+}
+
+/// A `sale.request`. The member and the channel come from the token alone.
+#[derive(Serialize)]
+pub struct Request {
+    pub n: i32,
+    member_id: i64,
+    token_version: i32,
+    channel_id: i64,
+    check_in: Date,
+    check_out: Date,
+    rooms: i32,
+    guests: i32,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    payment_method: Option<Text>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    device_id: Option<Text>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    expected_total: Option<Money>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    quoted_at: Option<Instant>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    signals: Option<SignalsIn>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    remark: Option<Text>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    request_id: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    idempotency_key: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    request_digest: Option<String>,
+}
+
+#[derive(Deserialize, ToSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct StayIn {
+    pub room_type_id: Id,
+    pub check_in: Date,
+    /// The morning of leaving: not a night of the stay.
+    pub check_out: Date,
+    pub rooms: i32,
+    /// In all the rooms together.
+    pub guests: i32,
+    /// For rules on `payment.method`.
+    pub payment_method: Option<Text>,
+    /// For rules on `device.orders24h`.
+    pub device_id: Option<Text>,
+}
+
+impl StayIn {
+    fn into_request(self, buyer: &Buyer) -> Request {
+        Request {
+            n: 0,
+            member_id: buyer.claims.member_id,
+            token_version: buyer.claims.token_version,
+            channel_id: buyer.claims.channel_id,
+            check_in: self.check_in,
+            check_out: self.check_out,
+            rooms: self.rooms,
+            guests: self.guests,
+            payment_method: self.payment_method,
+            device_id: self.device_id,
+            expected_total: None,
+            quoted_at: None,
+            signals: None,
+            remark: None,
+            request_id: None,
+            idempotency_key: None,
+            request_digest: None,
+        }
+    }
+}
+
+async fn submit<T: DeserializeOwned>(buyer: &Buyer, lane: Lane, request: Request) -> Reply<T> {
+    serde_json::from_str(&batches::submit(&buyer.app, lane, request).await?).map_err(Error::internal)
+}
+
+/// Proves when a member was quoted, for screening. It fixes no price.
+#[derive(Deserialize, Serialize)]
+struct QuoteClaims {
+    member_id: i64,
+    campaign_id: i64,
+    quoted_at: Instant,
+}
+
+#[derive(Deserialize, Serialize, ToSchema)]
+#[serde(rename_all = "camelCase")]
+struct QuoteOut {
+    total: Money,
+    lines: Vec<PriceLineOut>,
+    rule_version: i32,
+    /// The smallest of the three layers. Below `rooms`, an order would be refused as sold out.
+    rooms_left: i32,
+    quoted_at: Instant,
+    #[serde(skip_deserializing)]
+    quote_token: String,
+}
+
+async fn quote(buyer: Buyer, Id(campaign_id): Id, stay: StayIn) -> Reply<QuoteOut> {
+    let lane = Lane { function: "sale.quote_all", campaign_id, room_type_id: stay.room_type_id.0 };
+    let quote: QuoteOut = submit(&buyer, lane, stay.into_request(&buyer)).await?;
+    let claims = QuoteClaims { member_id: buyer.claims.member_id, campaign_id, quoted_at: quote.quoted_at };
+    let quote_token = buyer.app.keys.sign_for(QUOTE_AUDIENCE, claims, Some(QUOTE_LIFETIME_SECONDS))?;
+    Ok(QuoteOut { quote_token, ..quote })
+}
+
+#[derive(Deserialize, Serialize, ToSchema)]
+struct PointIn {
+    x: f32,
+    y: f32,
+}
+
+/// What the page saw. Leave out whatever does not apply: an absent signal never counts against a buyer.
+#[derive(Deserialize, Serialize, ToSchema)]
+#[serde(rename_all = "camelCase")]
+struct SignalsIn {
+    /// The pointer's or the finger's path, in pixels: at most 500 points.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    path: Option<Vec<PointIn>>,
+    /// At most 200.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    click_intervals_ms: Option<Vec<f32>>,
+    /// How long the price was in view, of `pageMs` on the page.
+    price_ms: Option<f32>,
+    page_ms: Option<f32>,
+    /// The place that each source reports, such as a city from GPS and one from the network: at most 10.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    locations: Option<Vec<Text>>,
+}
+
+#[derive(Deserialize, ToSchema)]
+#[serde(rename_all = "camelCase")]
+struct PlaceOrderIn {
+    room_type_id: Id,
+    check_in: Date,
+    check_out: Date,
+    rooms: i32,
+    guests: i32,
+    payment_method: Option<Text>,
+    device_id: Option<Text>,
+    /// The quote's total. The order is refused if the price is now any other.
+    expected_total: Money,
+    quote_token: Option<Text>,
+    signals: Option<SignalsIn>,
+    /// For the hotel.
+    remark: Option<Text>,
+}
+
+#[derive(Deserialize, Serialize, ToSchema)]
+#[serde(rename_all = "camelCase")]
+struct PlacedOrderOut {
+    order_no: String,
+    status: String,
+    total: Money,
+}
+
+async fn order(mut buyer: Buyer, Id(campaign_id): Id, input: PlaceOrderIn) -> Reply<PlacedOrderOut> {
+    let PlaceOrderIn { room_type_id, check_in, check_out, rooms, guests, payment_method, device_id, .. } = input;
+    let stay = StayIn { room_type_id, check_in, check_out, rooms, guests, payment_method, device_id };
+    let quote = input.quote_token.and_then(|token| buyer.app.keys.verify_for::<QuoteClaims>(QUOTE_AUDIENCE, &token.0));
+    let quote = quote.filter(|quote| (quote.member_id, quote.campaign_id) == (buyer.claims.member_id, campaign_id));
+    let (idempotency_key, digest) = buyer.idempotency.take().unzip();
+    let request = Request {
+        expected_total: Some(input.expected_total),
+        quoted_at: quote.map(|quote| quote.quoted_at),
+        signals: input.signals,
+        remark: input.remark,
+        request_id: buyer.request_id.take(),
+        idempotency_key,
+        request_digest: digest.map(|digest| format!("\\x{}", hex::encode(digest))),
+        ..stay.into_request(&buyer)
+    };
+    submit(&buyer, Lane { function: "sale.place_all", campaign_id, room_type_id: room_type_id.0 }, request).await
+}
