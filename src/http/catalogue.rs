@@ -42,7 +42,7 @@ impl Catalogue {
         }
     }
 
-    fn fill(&self, name: &str, values: &[String]) -> Message {
+    pub fn fill(&self, name: &str, values: &[String]) -> Message {
         let Some(Message { code, zh, en }) = self.errors.get(name) else {
             tracing::error!(name, "not in the error catalogue");
             return Message { code: 500, zh: name.into(), en: name.into() };
