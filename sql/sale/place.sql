@@ -66,7 +66,8 @@ declare
   v_wait_ms constant text := core.lock_wait_ms();
 begin
   if cardinality(p_requests) = 0 or exists (
-    select from (select distinct channel_id, check_in, check_out, rooms, guests from unnest(p_requests)) s
+    with stay as materialized (select distinct channel_id, check_in, check_out, rooms, guests from unnest(p_requests))
+    select from stay
     where case when sale.stay_fault(check_in, check_out, rooms, guests) is null then
       sale.rooms_left(p_campaign_id, p_room_type_id, channel_id, check_in, check_out, rooms, guests) >= rooms end)
   then
