@@ -7,7 +7,7 @@ use tokio::net::TcpStream;
 
 pub struct Connection {
     stream: TcpStream,
-    token: String,
+    pub token: String,
     received: Vec<u8>,
     latencies: Vec<Duration>,
 }

@@ -37,6 +37,9 @@ async fn main() {
     if wanted("sale") {
         sale::run(&rig).await;
     }
+    if wanted("sale-growth") {
+        sale::growth(&rig).await;
+    }
     if wanted("console") {
         console::run(&rig).await;
     }

@@ -14,7 +14,8 @@ const BUYERS: usize = 10_000;
 const ON_SALE: u32 = 1;
 const SOLD_OUT: u32 = 2;
 /// Its calls are paused, so nothing connects to it.
-const CONFIG: &str = "[payment]\nkind = 'bridge'\nurl = 'http://127.0.0.1:9'\nsecret = 'whsec_YmVuY2htYXJrIG9ubHkgYmVuY2htYXJr'";
+const CONFIG: &str =
+    "[payment]\nkind = 'bridge'\nurl = 'http://127.0.0.1:9'\nsecret = 'whsec_YmVuY2htYXJrIG9ubHkgYmVuY2htYXJr'";
 
 struct Rush {
     product: Product,
@@ -75,7 +76,8 @@ impl Rush {
         let token = self.product.sign_in("coordinator1").await;
         let mut coordinator = load::connect(1, self.product.server.address(), &token).await;
         let first_night = self.first_night + jiff::Span::new().days((self.orders / BUYERS) as i64);
-        let requirement: i64 = self.product.sql.value(&format!("select bench.claim_requirement('{first_night}')")).await;
+        let requirement: i64 =
+            self.product.sql.value(&format!("select bench.claim_requirement('{first_night}')")).await;
         let path = format!("/v3/admin/order/hotel-requirements/{requirement}/assignments");
         let item = |day| {
             format!(
