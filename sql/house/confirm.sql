@@ -1,15 +1,16 @@
 -- Confirming rows, which accepts what the hotel offered for them: fewer rooms, or another price.
 
 -- Confirms the kept rows, removes the other inquiries of their days, and writes the audit row.
+-- The caller moves the holds, as after house.place.
 create or replace function house.confirm_rows(
-  p_actor_id bigint, p_op_type text, p_requirement_id bigint, p_day_number integer, p_kept_ids bigint[]
-) returns void
+  p_actor_id bigint, p_op_type text, p_requirement_id bigint, p_day_number integer, p_kept_ids bigint[],
+  out o_released_ids bigint[], out o_taken stock.demand[]
+)
 language plpgsql volatile as $$
 declare
   v_days integer[];
   v_overwritten jsonb[];
   v_cut_ids bigint[];
-  v_cut stock.demand[];
   v_removed_ids bigint[];
 begin
   select array_agg(day_number),
@@ -17,7 +18,7 @@ begin
     array_agg(id) filter (where offered_count is not null and deduct_inventory),
     array_agg((id, room_type_id, stay_date, offered_count)::stock.demand)
       filter (where offered_count is not null and deduct_inventory)
-  into v_days, v_overwritten, v_cut_ids, v_cut
+  into v_days, v_overwritten, v_cut_ids, o_taken
   from house.assignment a where id = any (p_kept_ids);
 
   update house.assignment
@@ -29,10 +30,9 @@ begin
     select id from house.assignment
     where requirement_id = p_requirement_id and day_number = any (v_days) and deleted_at is null
       and status = 'INQUIRING');
+  perform house.mark_removed(v_removed_ids);
+  o_released_ids := v_removed_ids || v_cut_ids;
 
-  if cardinality(v_removed_ids || v_cut_ids) > 0 then
-    perform house.mark_removed(v_removed_ids), stock.move_holds('assignment', v_removed_ids || v_cut_ids, v_cut);
-  end if;
   perform core.record(p_actor_id, p_op_type, 'requirement', p_requirement_id, jsonb_build_object(
     'dayNumber', p_day_number, 'confirmedIds', p_kept_ids, 'removedIds', v_removed_ids, 'overwritten', v_overwritten));
 end $$;
@@ -69,7 +69,8 @@ begin
   perform core.fail('KEEP_NOT_INQUIRING', p_day_number::text, id::text) from unnest(v_kept_ids) id
   where array_position(v_confirmable_ids, id) is null;
 
-  perform house.confirm_rows(p_actor_id, 'CONFIRM_DAY', p_requirement_id, p_day_number, v_kept_ids);
+  perform stock.move_holds('assignment', o_released_ids, o_taken)
+  from house.confirm_rows(p_actor_id, 'CONFIRM_DAY', p_requirement_id, p_day_number, v_kept_ids);
 end $$;
 call house.expose_coordinator_write('house.confirm_day',
   'Confirm a day''s inquiries, or only those named; the others are removed and their stock returned.');

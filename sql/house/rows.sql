@@ -134,11 +134,13 @@ begin
   from unnest(p_items);
 end $$;
 
--- Makes each item a live row, removes `p_removed_ids`, and moves the stock for both in one pass.
--- Returns the rows in the items' order, and the terms that were overwritten, for the audit trail.
+-- Makes each item a live row, and removes `p_removed_ids`. Returns the rows in the items' order, the terms that were
+-- overwritten, and the holds to release and to take. The caller hands those to stock.move_holds, once and last:
+-- that keeps the lock order over many requirements, and calendar rows, which others want too, locked briefly.
 create or replace function house.place(
   p_actor_id bigint, p_requirement house.requirement, p_items house.item[], p_removed_ids bigint[],
-  out o_rows house.assignment[], out o_overwritten jsonb[]
+  out o_rows house.assignment[], out o_overwritten jsonb[], out o_released_ids bigint[],
+  out o_taken stock.demand[]
 )
 language plpgsql volatile as $$
 declare
@@ -148,9 +150,8 @@ declare
   v_row house.assignment;
   v_rewritten record;
   v_syncs boolean;
-  v_released_ids bigint[] := p_removed_ids;
-  v_taken stock.demand[];
 begin
+  o_released_ids := p_removed_ids;
   if cardinality(p_removed_ids) > 0 then
     perform house.mark_removed(p_removed_ids);
   end if;
@@ -168,18 +169,16 @@ begin
       o_rows := array_append(o_rows, v_row);
       o_overwritten := array_append(o_overwritten, house.terms_json(v_rewritten.o_old));
       continue when not v_rewritten.o_stock_moves;
-      v_released_ids := array_append(v_released_ids, v_row.id);
+      o_released_ids := array_append(o_released_ids, v_row.id);
     end if;
     if v_row.deduct_inventory then
-      v_taken := array_append(v_taken, (v_row.id, v_row.room_type_id, v_row.stay_date, v_row.room_count)::stock.demand);
+      o_taken := array_append(o_taken, (v_row.id, v_row.room_type_id, v_row.stay_date, v_row.room_count)::stock.demand);
     end if;
   end loop;
 
   if v_syncs then
-    perform house.sync_catalogue(p_actor_id, p_requirement, p_items, v_released_ids);
+    perform house.sync_catalogue(p_actor_id, p_requirement, p_items, o_released_ids);
   end if;
-  -- Last, so that calendar rows, which others want too, are locked for the shortest time.
-  perform stock.move_holds('assignment', v_released_ids, v_taken);
 end $$;
 
 -- A row's terms, as the audit trail keeps them.

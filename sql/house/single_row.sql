@@ -6,7 +6,7 @@ create or replace function house.move_row(
 ) returns jsonb
 language plpgsql volatile as $$
 declare
-  v_new house.assignment;
+  v_placed record;
 begin
   perform house.check_day(p_requirement, p_item.day_number);
   if p_old.day_number is null then
@@ -17,8 +17,9 @@ begin
     and (day_number, hotel_id, room_type_id) = (p_item.day_number, p_item.hotel_id, p_item.room_type_id);
 
   p_item.assignment_id := p_old.id;
-  v_new := (house.place(p_actor_id, p_requirement, array[p_item], null)).o_rows[1];
-  return jsonb_build_object('from', house.terms_json(p_old), 'to', house.terms_json(v_new));
+  v_placed := house.place(p_actor_id, p_requirement, array[p_item], null);
+  perform stock.move_holds('assignment', v_placed.o_released_ids, v_placed.o_taken);
+  return jsonb_build_object('from', house.terms_json(p_old), 'to', house.terms_json(v_placed.o_rows[1]));
 end $$;
 
 create or replace function house.live_row(p_requirement_id bigint, p_assignment_id bigint) returns house.assignment

@@ -30,10 +30,12 @@ begin
   end loop;
 end $$;
 
--- Makes the items the plan for their days. The caller holds the requirement, and has checked who may.
+-- Makes the items the plan for their days. The caller holds the requirement, has checked who may, and moves
+-- the holds.
 create or replace function house.apply_plan(
-  p_actor_id bigint, p_op_type text, p_requirement house.requirement, p_items house.item[]
-) returns jsonb
+  p_actor_id bigint, p_op_type text, p_requirement house.requirement, p_items house.item[],
+  out o_reply jsonb, out o_released_ids bigint[], out o_taken stock.demand[]
+)
 language plpgsql volatile as $$
 declare
   v_item house.item;
@@ -72,7 +74,9 @@ begin
   -- Rows are never deleted, so their terms need a copy here only when they are overwritten.
   perform core.record(p_actor_id, p_op_type, 'requirement', p_requirement.id,
     jsonb_build_object('placedIds', v_placed_ids, 'removedIds', v_removed_ids, 'overwritten', v_placed.o_overwritten));
-  return jsonb_build_object('successCount', cardinality(v_reply), 'failCount', 0, 'items', v_reply);
+  o_reply := jsonb_build_object('successCount', cardinality(v_reply), 'failCount', 0, 'items', v_reply);
+  o_released_ids := v_placed.o_released_ids;
+  o_taken := v_placed.o_taken;
 end $$;
 
 create or replace function house.submit(p_actor_id bigint, p_requirement_id bigint, p_items jsonb) returns jsonb
@@ -80,13 +84,16 @@ language plpgsql volatile as $$
 declare
   v_requirement house.requirement;
   v_items house.item[];
+  v_applied record;
 begin
   perform core.begin_command(p_actor_id, 'house.submit');
   v_items := house.parse_items(p_items);
   perform house.enter_repeat_window(core.required(p_requirement_id, 'requirementId'), 'SUBMIT', null);
   v_requirement := house.locked_requirement(p_requirement_id);
   perform house.check_workable(p_actor_id, v_requirement, p_books => true);
-  return house.apply_plan(p_actor_id, 'SUBMIT', v_requirement, v_items);
+  v_applied := house.apply_plan(p_actor_id, 'SUBMIT', v_requirement, v_items);
+  perform stock.move_holds('assignment', v_applied.o_released_ids, v_applied.o_taken);
+  return v_applied.o_reply;
 end $$;
 call house.expose_coordinator_write('house.submit',
   'Make the items the plan for the days that they name, and take their stock. All or nothing.');

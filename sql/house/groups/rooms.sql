@@ -20,19 +20,11 @@ language sql stable as $$
   select * from house.members(p_group) where status = 'PENDING' and not in_exception
 $$;
 
--- Stock moves member by member, so every night that may move is locked first, in the lock order.
-create or replace function house.lock_group_nights(p_group house.tour_group, p_wanted stock.room_night[]) returns void
-language sql volatile as $$
-  select stock.lock_nights(p_wanted || array(
-    select (room_type_id, stay_date)::stock.room_night
-    from house.rows_of(array(select id from house.bookable_members(p_group))) where deduct_inventory))
-$$;
-
 -- Who gets an item, and how many rooms: the members that it names, or else those who sleep in its hotel's city.
 create or replace function house.share_out(p_group house.tour_group, p_items house.item[], p_given jsonb)
-returns table (item_number integer, requirement_id bigint, day_number integer, stay_date date, room_count integer)
+returns table (item_number integer, requirement_id bigint, day_number integer, room_count integer)
 language sql stable as $$
-  select i.ordinality::integer, m.id, n.day_number, m.start_date + n.day_number - 1, n.room_count
+  select i.ordinality::integer, m.id, n.day_number, n.room_count
   from unnest(p_items) with ordinality i
   join stock.hotel h on h.id = i.hotel_id
   cross join lateral (select p_given -> (i.ordinality::integer - 1) -> 'requirementIds') named (ids)
@@ -51,6 +43,9 @@ declare
   v_share record;
   v_item house.item;
   v_own_items house.item[];
+  v_applied record;
+  v_released_ids bigint[];
+  v_taken stock.demand[];
   v_order_count integer := 0;
   v_row_count integer := 0;
 begin
@@ -63,26 +58,11 @@ begin
   from unnest(v_items) with ordinality;
   v_group := house.owned_group(p_actor_id, p_group_id);
 
+  -- Reading the terms refuses an unknown room type, which would otherwise pass for an item that nobody needs.
   perform max(settle_type) from house.terms_of(v_items, v_group.start_date);
   perform core.fail('GROUP_ITEM_UNUSED', i.day_number::text, h.city)
   from unnest(v_items) with ordinality i join stock.hotel h on h.id = i.hotel_id
   where i.ordinality not in (select item_number from house.share_out(v_group, v_items, p_items));
-  perform house.lock_group_nights(v_group, array(
-    select (room_type_id, v_group.start_date + day_number - 1)::stock.room_night from unnest(v_items)));
-
-  -- A shortage is told for the group, not for whichever order would have met it.
-  perform stock.fail_short(wanted.room_type_id, wanted.night, wanted.rooms::integer)
-  from (
-    select v_items[s.item_number].room_type_id, s.stay_date as night,
-      sum(s.room_count - coalesce(a.room_count, 0)) as rooms
-    from house.share_out(v_group, v_items, p_items) s
-    left join house.assignment a on a.requirement_id = s.requirement_id and a.day_number = s.day_number
-      and a.room_type_id = v_items[s.item_number].room_type_id and a.deleted_at is null and a.deduct_inventory
-    where v_items[s.item_number].deduct_inventory group by 1, 2 order by 2, 1
-  ) wanted
-  where wanted.rooms > coalesce((
-    select stock.bookable(c) from stock.calendar c where c.room_type_id = wanted.room_type_id and c.night = wanted.night
-  ), 0);
 
   for v_share in
     select requirement_id, array_agg(item_number order by item_number) as item_numbers,
@@ -96,10 +76,14 @@ begin
       v_item.room_count := v_share.counts[i];
       v_own_items := v_own_items || v_item;
     end loop;
-    perform house.apply_plan(p_actor_id, 'PLAN_GROUP', house.existing_requirement(v_share.requirement_id), v_own_items);
+    v_applied := house.apply_plan(p_actor_id, 'PLAN_GROUP', house.existing_requirement(v_share.requirement_id),
+      v_own_items);
+    v_released_ids := v_released_ids || v_applied.o_released_ids;
+    v_taken := v_taken || v_applied.o_taken;
     v_order_count := v_order_count + 1;
     v_row_count := v_row_count + cardinality(v_own_items);
   end loop;
+  perform stock.move_holds('assignment', v_released_ids, v_taken);
 
   return jsonb_build_object('orderCount', v_order_count, 'rowCount', v_row_count, 'skippedOrderNos', array(
     select house.order_no(order_id) from house.members(v_group)
@@ -129,12 +113,14 @@ language plpgsql volatile as $$
 declare
   v_group house.tour_group;
   v_member record;
+  v_confirmed record;
+  v_released_ids bigint[];
+  v_taken stock.demand[];
   v_confirmed_count integer := 0;
 begin
   perform core.begin_command(p_actor_id, 'house.confirm_group');
   perform core.in_range(p_day_number, 'dayNumber', 1, 366);
   v_group := house.owned_group(p_actor_id, p_group_id);
-  perform house.lock_group_nights(v_group, '{}');
 
   for v_member in
     select a.requirement_id, array_agg(a.id order by a.id) as kept_ids
@@ -143,12 +129,15 @@ begin
       and a.stay_date = coalesce(v_group.start_date + p_day_number - 1, a.stay_date)
     group by a.requirement_id order by a.requirement_id
   loop
-    perform house.confirm_rows(p_actor_id, 'CONFIRM_GROUP', v_member.requirement_id, null, v_member.kept_ids);
+    v_confirmed := house.confirm_rows(p_actor_id, 'CONFIRM_GROUP', v_member.requirement_id, null, v_member.kept_ids);
+    v_released_ids := v_released_ids || v_confirmed.o_released_ids;
+    v_taken := v_taken || v_confirmed.o_taken;
     v_confirmed_count := v_confirmed_count + cardinality(v_member.kept_ids);
   end loop;
   if v_confirmed_count = 0 then
     perform core.fail('GROUP_EMPTY', v_group.departure_code);
   end if;
+  perform stock.move_holds('assignment', v_released_ids, v_taken);
   return jsonb_build_object('confirmedCount', v_confirmed_count);
 end $$;
 call house.expose_coordinator_write('house.confirm_group',

@@ -1,1 +1,13 @@
-//! Tests of job.
+//! The rest of a coordinator's job, around the seven paths.
+
+mod asking;
+mod closing;
+mod groups;
+mod invariants;
+mod lists;
+mod overview;
+mod revising;
+mod rooming;
+pub mod support;
+mod telling;
+mod week;

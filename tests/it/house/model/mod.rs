@@ -1,124 +1,199 @@
 //! Seeded random commands against a small model that shares nothing with the product.
-//! After each one the codes, the rows and the stock must agree, and the invariants hold.
+//! After each one the codes, the orders, the rows, the tasks' lines and the stock must agree.
 
+mod driver;
 mod rules;
+mod world;
 
 use std::collections::BTreeSet;
 
 use fastrand::Rng;
-use serde_json::{Value, json};
 
-use crate::support::desk::{DOUBLE, Desk, INN, Requirement, Room, TWIN, with};
-use crate::support::id;
-use rules::{Command, Item, Model, ROOMS_A_NIGHT};
+use driver::{Driver, ROOMS};
+use rules::State;
+use world::World;
 
-const ROOMS: [Room; 3] = [TWIN, DOUBLE, INN];
-const REQUIREMENTS: usize = 3;
-const STEPS: usize = 500;
+const ORDERS: usize = 3;
+const STEPS: usize = 700;
 
-fn random_item(rng: &mut Rng) -> Item {
-    let day = if rng.u8(..25) == 0 { 4 } else { rng.i32(1..=3) };
+/// A night and a room type.
+type Place = (i32, usize);
+
+#[derive(Clone, Copy, Debug)]
+struct Item {
+    day: i32,
+    room: usize,
+    count: i32,
+    deducts: bool,
+}
+
+#[derive(Clone, Debug)]
+enum Command {
+    /// The items, and whether they give a reason to replace confirmed rows.
+    Submit(Vec<Item>, bool),
+    /// The day, and the one row to keep.
+    Confirm(i32, Option<i64>),
+    Move(i64, Item),
+    Edit(i64, i32),
+    Delete(i64),
+    Clear(Option<i32>),
+    Ask(usize),
+    Answer {
+        inquiry: i64,
+        rooms: i32,
+        by_link: bool,
+    },
+    Finalize,
+    Reopen,
+    Reject,
+    Room,
+    Transfer(usize),
+    Release,
+    Claim,
+    HandOver,
+    CloseTask(i64),
+    ReopenTask(i64),
+    Cancel,
+    Exception(bool),
+    /// To start this many days late.
+    Revise(i32),
+    Join,
+    Leave,
+    Group(GroupCommand),
+}
+
+#[derive(Clone, Copy, Debug)]
+enum GroupCommand {
+    Create,
+    Form,
+    Claim,
+    Transfer(usize),
+    Plan(i32, usize),
+    Ask(usize),
+    Confirm(usize),
+    Clear,
+    Finalize,
+    Reopen,
+    Revise,
+    Disband,
+}
+
+fn random_item(rng: &mut Rng, day: i32) -> Item {
     Item { day, room: rng.usize(..ROOMS.len()), count: rng.i32(1..=3), deducts: rng.u8(..5) > 0 }
 }
 
-fn random_command(rng: &mut Rng, model: &Model, requirement: usize) -> Command {
-    let rows = &model.requirements[requirement].rows;
-    let some_row = |rng: &mut Rng| rng.choice(rows).map_or(0, |row| row.id);
-    match rng.u8(..100) {
-        0..30 => Command::Submit((0..rng.u8(1..=3)).map(|_| random_item(rng)).collect(), rng.u8(..4) == 0),
-        30..48 => Command::Confirm(rng.i32(1..=3), rng.bool().then(|| some_row(rng))),
-        48..66 => Command::Move(some_row(rng), random_item(rng)),
-        66..70 => Command::Clear(None),
-        70..76 => Command::Clear(Some(rng.i32(1..=4))),
-        76..82 => Command::Transfer(rng.usize(..2)),
-        82..88 => Command::Release,
-        88..99 => Command::Claim,
-        _ => Command::Cancel,
+/// Every writer, as (its SQL name, how often it is drawn, a command with random arguments).
+fn menu(rng: &mut Rng, world: &World, driver: &Driver, target: usize) -> Vec<(&'static str, u32, Command)> {
+    use {Command::*, GroupCommand as G};
+    let some = rng.choice(&world.orders[target].rows);
+    let (row, day) = (some.map_or(0, |row| row.id), if rng.u8(..25) == 0 { 4 } else { rng.i32(1..=3) });
+    let (item, either) = (random_item(rng, day), rng.usize(..2));
+    let days = if rng.bool() { vec![1, 2, 3] } else { vec![day, rng.i32(1..=3)] };
+    let items = days.into_iter().map(|day| random_item(rng, day)).collect();
+    let mut menu = vec![
+        ("submit", 14, Submit(items, rng.u8(..4) == 0)),
+        ("confirm_day", 30, Confirm(day, (rng.u8(..4) == 0).then_some(row))),
+        ("update_placement", 5, Move(row, item)),
+        ("update_assignment", 4, Edit(row, item.count)),
+        ("delete_assignment", 3, Delete(row)),
+        ("clear", 1, Clear(None)),
+        ("clear_day", 1, Clear(Some(day))),
+        ("ask_hotel", 8, Ask(either)),
+        ("finalize", 20, Finalize),
+        ("reopen", 6, Reopen),
+        ("reject", 2, Reject),
+        ("save_rooming", 1, Room),
+        ("transfer", 3, Transfer(either)),
+        ("release", 2, Release),
+        ("claim", 14, Claim),
+        ("hand_over", 1, HandOver),
+        ("cancel_order", 1, Cancel),
+        ("begin_exception", 1, Exception(true)),
+        ("end_exception", 10, Exception(false)),
+        ("revise_order", 2, Revise(either as i32)),
+        ("join_group", 3, Join),
+        ("leave_group", 3, Leave),
+        ("create_group", 10, Group(G::Create)),
+    ];
+    if let Some(inquiry) = some.and_then(|row| row.inquiry).or(driver.links.keys().max().copied()) {
+        let rooms = rng.i32(0..4);
+        menu.push(("record_reply", 5, Answer { inquiry, rooms, by_link: false }));
+        menu.push(("answer_inquiry_link", 5, Answer { inquiry, rooms, by_link: true }));
     }
+    if let Some(&task) = rng.choice(&driver.tasks) {
+        menu.extend([("close_task", 2, CloseTask(task)), ("reopen_task", 2, ReopenTask(task))]);
+    }
+    if driver.has_had_group() {
+        let for_group = [
+            ("form_group", 10, G::Form),
+            ("claim_group", 10, G::Claim),
+            ("transfer_group", 2, G::Transfer(either)),
+            ("plan_group", 6, G::Plan(day, item.room)),
+            ("ask_hotel_for_group", 3, G::Ask(either)),
+            ("confirm_group", 10, G::Confirm(either)),
+            ("clear_group", 1, G::Clear),
+            ("finalize_group", 20, G::Finalize),
+            ("reopen_group", 8, G::Reopen),
+            ("revise_group", 1, G::Revise),
+            ("disband_group", 1, G::Disband),
+        ];
+        menu.extend(for_group.map(|(name, weight, command)| (name, weight, Group(command))));
+    }
+    menu
 }
 
-fn item_json(item: &Item, replaces: bool) -> Value {
-    let fields = json!({"deductInventory": item.deducts, "replaceReason": replaces.then_some("换")});
-    with(ROOMS[item.room].on(item.day, item.count), fields)
+/// Most random commands would be refused, and leave the desk as it was: so three steps in four look for one that is
+/// not. A command that has not succeeded yet goes first when it can.
+fn draw(rng: &mut Rng, world: &World, driver: &Driver, succeeded: &BTreeSet<String>) -> Step {
+    let open = (0..world.orders.len()).filter(|n| world.orders[*n].state != State::Cancelled || rng.u8(..20) == 0);
+    let open: Vec<usize> = open.collect();
+    let target = rng.choice(open).unwrap();
+    let actor = world.orders[target].owner.filter(|_| rng.u8(..10) > 0).unwrap_or_else(|| rng.usize(..2));
+    let mut menu = menu(rng, world, driver, target);
+    if rng.u8(..4) > 0 {
+        menu.retain(|(_, _, command)| world.after(actor, target, command, &[]).is_ok());
+        menu.iter_mut().filter(|(name, ..)| !succeeded.contains(*name)).for_each(|(_, weight, _)| *weight *= 20);
+    }
+    let weighted = menu.iter().flat_map(|entry| std::iter::repeat_n(entry, entry.1 as usize));
+    let (operation, _, command) = rng.choice(weighted.collect::<Vec<_>>()).unwrap().clone();
+    Step { operation, actor, target, command }
 }
 
-/// The code, and the ids that a submit gave its items.
-async fn send(desk: &Desk, requirement: &Requirement, command: &Command) -> (i64, Vec<i64>) {
-    let answer = match command {
-        Command::Submit(items, replaces) => {
-            requirement.submit(&items.iter().map(|item| item_json(item, *replaces)).collect::<Vec<_>>()).await
-        }
-        Command::Confirm(day, kept) => requirement.confirm_only(*day, kept.as_slice()).await,
-        Command::Move(row, item) => requirement.move_row(*row, item_json(item, false)).await,
-        Command::Clear(None) => requirement.clear().await,
-        Command::Clear(Some(day)) => requirement.clear_day(*day).await,
-        Command::Transfer(to) => requirement.transfer([desk.owner.id, desk.colleague.id][*to], None).await,
-        Command::Release => requirement.release().await,
-        Command::Claim => requirement.claim().await,
-        Command::Cancel => requirement.by(&desk.entry).cancel_order().await,
-    };
-    let items = answer.data["items"].as_array().into_iter().flatten();
-    (answer.code, items.map(|item| id(&item["assignmentId"])).collect())
-}
-
-async fn assert_agreement(desk: &Desk, model: &Model, context: &str) {
-    let mut rows: Vec<_> = model.requirements.iter().flat_map(|requirement| &requirement.rows).collect();
-    rows.sort_by_key(|row| row.id);
-    let expected = rows.iter().map(|row| {
-        let Item { day, room, count, deducts } = row.item;
-        json!({"row": [row.id, day, ROOMS[room].room_type, count, deducts, row.confirmed]})
-    });
-    let live =
-        "select jsonb_build_array(id, day_number, room_type_id, room_count, deduct_inventory, status = 'CONFIRMED')
-        as row from house.assignment where deleted_at is null order by id";
-    assert_eq!(desk.sql.rows(live).await, expected.collect::<Vec<_>>(), "{context}");
-
-    let nights = (0..ROOMS.len()).flat_map(|room| (1..=3).map(move |day| (room, day)));
-    let held = format!(
-        "select array_agg(held order by room_type_id, night) from stock.calendar
-         where room_type_id <= 3 and night between '{}' and '{}'",
-        desk.date(1),
-        desk.date(3)
-    );
-    let expected: Vec<i32> = nights.map(|(room, day)| model.held(room, day)).collect();
-    assert_eq!(desk.sql.value::<Vec<i32>>(&held).await, expected, "{context}");
-    desk.sql.assert_invariants().await;
+#[derive(Debug)]
+struct Step {
+    operation: &'static str,
+    actor: usize,
+    target: usize,
+    command: Command,
 }
 
 #[tokio::test]
 async fn random_commands_agree_with_the_model() {
     let seed = std::env::var("SEED").map_or(1, |seed| seed.parse().unwrap());
-    let (mut rng, desk) = (Rng::with_seed(seed), Desk::start().await);
-    desk.sql
-        .corrupt(&format!(
-            "delete from stock.calendar where night not between '{}' and '{}'",
-            desk.date(1),
-            desk.date(4)
-        ))
-        .await;
-    for room in ROOMS {
-        let nights = json!({"from": desk.date(1), "to": desk.date(3), "total": ROOMS_A_NIGHT});
-        desk.admin.put(&room.calendar_path(), nights).await.ok();
-    }
-    let (mut model, mut requirements, mut codes) = (Model::default(), Vec::new(), BTreeSet::new());
+    let (mut rng, mut driver, mut world) = (Rng::with_seed(seed), Driver::start().await, World::default());
+    let (mut succeeded, mut codes) = (BTreeSet::from(["create_order".to_owned()]), BTreeSet::new());
 
-    for step in 0..STEPS {
-        while model.requirements.iter().filter(|requirement| !requirement.cancelled).count() < REQUIREMENTS {
-            requirements.push(desk.pooled().await);
-            model.requirements.push(Default::default());
+    for n in 0..STEPS {
+        while world.orders.iter().filter(|order| order.state != State::Cancelled).count() < ORDERS {
+            driver.enter().await;
+            world.orders.push(Default::default());
         }
-        let open = (0..requirements.len()).filter(|n| !model.requirements[*n].cancelled || rng.u8(..10) == 0);
-        let open: Vec<usize> = open.collect();
-        let target = rng.choice(open).unwrap();
-        let actor = model.requirements[target].owner.filter(|_| rng.u8(..10) > 0).unwrap_or_else(|| rng.usize(..2));
-        let command = random_command(&mut rng, &model, target);
-        let context = format!("seed {seed}, step {step}: coordinator {actor}, requirement {target}, {command:?}");
+        let step = draw(&mut rng, &world, &driver, &succeeded);
+        let context = format!("seed {seed}, step {n}: {step:?}");
+        let (code, ids) = driver.send(step.actor, step.target, &step.command).await;
+        let predicted = world.after(step.actor, step.target, &step.command, &ids).map(|next| world = next);
+        assert_eq!(code, predicted.err().unwrap_or(200), "{context}");
+        driver.assert_agreement(&mut world, &context).await;
 
-        let requirement = requirements[target].by([&desk.owner, &desk.colleague][actor]);
-        let (code, ids) = send(&desk, &requirement, &command).await;
-        assert_eq!(code, model.apply(actor, target, &command, &ids), "{context}");
-        assert_agreement(&desk, &model, &context).await;
         codes.insert(code);
+        succeeded.extend((code == 200).then(|| step.operation.to_owned()));
+        if n % 25 == 24 {
+            driver.desk.sql.assert_invariants().await;
+        }
     }
-    assert!(codes.len() >= 14, "the run met too few kinds of outcome: {codes:?}");
+    let writers = "select array_agg(substr(name, 7)) from core.operation where writes and name like 'house.%'";
+    let mut untried: Vec<String> = driver.desk.sql.value(writers).await;
+    untried.retain(|name| !succeeded.contains(name));
+    assert_eq!(untried, [""; 0], "these commands never succeeded: a new one needs a place in the model");
+    assert!(codes.len() >= 25, "the run met too few kinds of outcome: {codes:?}");
 }

@@ -1,157 +1,253 @@
-//! The desk's rules in memory. Stock is not kept: it is counted from the rows, and a change that overfills is undone.
+//! The rules of one order, in memory.
 
-pub const ROOMS_A_NIGHT: i32 = 4;
+use super::{Command, Item, Place};
+
 const NIGHTS: i32 = 3;
+/// What every order needs each night.
+pub const NEED: i32 = 1;
 
-#[derive(Clone, Copy, Debug)]
-pub struct Item {
-    pub day: i32,
-    pub room: usize,
-    pub count: i32,
-    pub deducts: bool,
-}
+pub type Outcome = Result<(), i64>;
 
-#[derive(Debug)]
-pub enum Command {
-    /// The items, and whether they give a reason to replace confirmed rows.
-    Submit(Vec<Item>, bool),
-    /// The day, and the one row to keep.
-    Confirm(i32, Option<i64>),
-    Move(i64, Item),
-    Clear(Option<i32>),
-    Transfer(usize),
-    Release,
-    Claim,
-    Cancel,
-}
-
-#[derive(Clone)]
-pub struct Row {
-    pub id: i64,
-    pub item: Item,
-    pub confirmed: bool,
-}
-
-#[derive(Clone, Default)]
-pub struct Requirement {
-    pub owner: Option<usize>,
-    pub cancelled: bool,
-    pub rows: Vec<Row>,
-    transfers: u32,
-}
-
-#[derive(Clone, Default)]
-pub struct Model {
-    pub requirements: Vec<Requirement>,
-}
-
-fn refuse(when: bool, code: i64) -> Result<(), i64> {
+pub fn refuse(when: bool, code: i64) -> Outcome {
     if when { Err(code) } else { Ok(()) }
 }
 
-impl Model {
-    pub fn held(&self, room: usize, day: i32) -> i32 {
-        let items = self.requirements.iter().flat_map(|requirement| &requirement.rows).map(|row| row.item);
-        items.filter(|item| item.deducts && item.place() == (day, room)).map(|item| item.count).sum()
-    }
-
-    /// Returns the code. `ids` names a submit's new rows, which the model cannot know.
-    pub fn apply(&mut self, actor: usize, target: usize, command: &Command, ids: &[i64]) -> i64 {
-        let mut next = self.clone();
-        if let Err(code) = next.requirements[target].apply(actor, command, ids) {
-            return code;
-        }
-        if next.requirements[target].rows.iter().any(|row| next.held(row.item.room, row.item.day) > ROOMS_A_NIGHT) {
-            return 809010;
-        }
-        *self = next;
-        200
-    }
+/// Room types 0 and 1 are one hotel's, and 2 another's.
+pub fn hotel_of(room: usize) -> usize {
+    room / 2
 }
 
-impl Item {
-    fn place(&self) -> (i32, usize) {
-        (self.day, self.room)
-    }
+#[derive(Clone, Default)]
+pub struct Row {
+    pub id: i64,
+    /// Counted from the first date of the test, where an item's day is counted from its order's.
+    pub place: Place,
+    pub count: i32,
+    pub deducts: bool,
+    pub confirmed: bool,
+    pub read_only: bool,
+    pub inquiry: Option<i64>,
+    /// How many rooms the hotel said that it has, if that is too few.
+    pub offer: Option<i32>,
+    /// The hotel had it before its count changed.
+    resized: bool,
 }
 
 impl Row {
-    fn rewrite(&mut self, item: Item) {
-        self.confirmed &= (self.item.place(), self.item.count) == (item.place(), item.count);
-        self.item = item;
+    fn hotel_knows(&self) -> bool {
+        self.confirmed || self.resized || self.inquiry.is_some() && self.offer != Some(0)
+    }
+
+    pub fn is_inquiring(&self) -> bool {
+        !self.confirmed && !self.read_only
+    }
+
+    pub fn is_confirmable(&self) -> bool {
+        self.is_inquiring() && self.offer != Some(0)
     }
 }
 
-impl Requirement {
-    fn apply(&mut self, actor: usize, command: &Command, ids: &[i64]) -> Result<(), i64> {
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub enum State {
+    #[default]
+    Open,
+    Finalized,
+    Rejected,
+    Cancelled,
+}
+
+#[derive(Clone, Default)]
+pub struct Order {
+    pub owner: Option<usize>,
+    pub state: State,
+    pub in_exception: bool,
+    pub in_group: bool,
+    /// Days after the first date of the test.
+    pub delay: i32,
+    pub rows: Vec<Row>,
+    /// How many changes its hotels have to be told of.
+    pub told: usize,
+    transfers: u32,
+}
+
+impl Order {
+    /// `unowned` is the code that a lack of owner gets, and `ids` what the product named the new rows or inquiry.
+    pub fn apply(&mut self, actor: usize, command: &Command, unowned: i64, ids: &[i64]) -> Outcome {
+        let (state, cancelled) = (self.state, self.state == State::Cancelled);
+        let check = |order: &Self, books| order.check(actor, unowned, books);
+        let check_day = |day| refuse(day > NIGHTS, 808102);
         match *command {
-            Command::Submit(ref items, replaces) => self.submit(actor, items, replaces, ids)?,
+            Command::Submit(ref items, replaces) => {
+                check(self, true)?;
+                items.iter().try_for_each(|item| check_day(item.day))?;
+                self.submit(items, replaces, ids)?;
+            }
             Command::Confirm(day, kept) => {
-                self.check_booking(actor, [day])?;
-                let inquired = |row: &Row| row.item.day == day && !row.confirmed;
-                refuse(!self.rows.iter().any(inquired), 808118)?;
-                refuse(kept.is_some_and(|id| !self.rows.iter().any(|row| row.id == id && inquired(row))), 808123)?;
-                self.rows.retain(|row| !inquired(row) || kept.is_none_or(|id| id == row.id));
-                self.rows.iter_mut().for_each(|row| row.confirmed |= row.item.day == day);
+                check(self, true).and(check_day(day))?;
+                let rows = self.rows.iter().filter(|row| row.is_confirmable() && row.place.0 == day + self.delay);
+                let confirmable: Vec<i64> = rows.map(|row| row.id).collect();
+                refuse(confirmable.is_empty(), 808118)?;
+                refuse(kept.is_some_and(|id| !confirmable.contains(&id)), 808123)?;
+                self.confirm(&kept.map_or(confirmable, |id| vec![id]));
             }
             Command::Move(id, item) => {
-                let position = self.rows.iter().position(|row| row.id == id).ok_or(808120)?;
-                self.check_booking(actor, [item.day])?;
-                refuse(self.rows.iter().any(|row| row.id != id && row.item.place() == item.place()), 808117)?;
-                self.rows[position].rewrite(item);
+                let position = self.position(id)?;
+                check(self, true).and(check_day(item.day))?;
+                refuse(self.rows[position].read_only, 809011)?;
+                refuse(self.row_at(item).is_some_and(|other| other != position), 808117)?;
+                self.rewrite(position, item);
+            }
+            Command::Edit(id, count) => {
+                let position = self.position(id)?;
+                let Row { place: (night, room), deducts, read_only, .. } = self.rows[position];
+                check(self, true).and(refuse(read_only, 809011))?;
+                self.rewrite(position, Item { day: night - self.delay, room, count, deducts });
+            }
+            Command::Delete(id) => {
+                let read_only = self.rows[self.position(id)?].read_only;
+                check(self, false).or_else(|code| refuse(code != 809021 || !read_only, code))?;
+                self.remove(|row| row.id == id);
             }
             Command::Clear(day) => {
-                self.check_owner(actor)?;
-                self.rows.retain(|row| day.is_some_and(|day| day != row.item.day));
+                check(self, false)?;
+                let night = day.map(|day| day + self.delay);
+                self.remove(|row| night.is_none_or(|night| night == row.place.0 && !row.read_only));
+            }
+            Command::Ask(hotel) => check(self, true).and_then(|()| refuse(!self.ask(hotel, ids), 809030))?,
+            Command::Finalize => check(self, true).and_then(|()| self.finalize())?,
+            Command::Reopen => {
+                check(self, false).or_else(|code| refuse(code != 809021, code))?;
+                refuse(state != State::Finalized, 809022)?;
+                self.state = State::Open;
+            }
+            Command::Reject => {
+                check(self, true).and(refuse(!self.rows.is_empty(), 809023))?;
+                self.state = State::Rejected;
+            }
+            Command::Room => {
+                check(self, false).or_else(|code| refuse(code != 809021, code))?;
+                refuse(cancelled, 100003)?;
             }
             Command::Transfer(to) => {
-                refuse(self.cancelled, 808002)?;
-                refuse(self.owner.ok_or(808001)? != actor, 808010)?;
-                refuse(to == actor, 808014)?;
-                refuse(self.transfers == 3, 808013)?;
-                (self.owner, self.transfers) = (Some(to), self.transfers + 1);
+                refuse(state != State::Open, 808002)?;
+                let owner = self.owner.filter(|_| !self.in_group).ok_or(808001)?;
+                transfer(actor, owner, to, &mut self.transfers)?;
+                self.owner = Some(to);
             }
             Command::Release => {
-                refuse(self.cancelled || self.owner != Some(actor), 808020)?;
-                refuse(self.rows.iter().any(|row| row.confirmed), 808021)?;
-                (self.owner, self.rows) = (None, Vec::new());
+                refuse(self.in_group, 809002)?;
+                refuse(state != State::Open || self.owner != Some(actor), 808020)?;
+                refuse(self.rows.iter().any(|row| row.confirmed && !row.read_only), 808021)?;
+                self.remove(|_| true);
+                self.owner = None;
             }
             Command::Claim => {
-                refuse(self.cancelled, 100003)?;
+                refuse(state == State::Rejected, 808113).and(refuse(cancelled, 100003))?;
+                refuse(self.in_group, 809002)?;
                 refuse(self.owner.replace(actor).is_some(), 809001)?;
             }
             Command::Cancel => {
-                refuse(self.cancelled, 100003)?;
-                (self.cancelled, self.rows) = (true, Vec::new());
+                refuse(cancelled, 100003)?;
+                self.remove(|_| true);
+                (self.state, self.in_exception) = (State::Cancelled, false);
             }
+            Command::Exception(begins) => {
+                refuse(cancelled, 100003)?;
+                refuse(self.in_exception == begins, if begins { 809024 } else { 809025 })?;
+                self.in_exception = begins;
+            }
+            Command::Revise(delay) => refuse(cancelled, 100003).map(|()| self.revise(delay))?,
+            _ => unreachable!("{command:?} is about more than one order"),
         }
         Ok(())
     }
 
-    fn submit(&mut self, actor: usize, items: &[Item], replaces: bool, ids: &[i64]) -> Result<(), i64> {
-        self.check_booking(actor, items.iter().map(|item| item.day))?;
-        let planned = |place| items.iter().filter(|item| item.place() == place).count();
-        refuse(items.iter().any(|item| planned(item.place()) > 1), 808117)?;
-        self.rows.retain(|row| {
-            let day_is_named = items.iter().any(|item| item.day == row.item.day);
-            !day_is_named || planned(row.item.place()) == 1 || row.confirmed && !replaces
+    fn check(&self, actor: usize, unowned: i64, books: bool) -> Outcome {
+        refuse(self.state == State::Rejected, 808113)?;
+        refuse(self.owner.ok_or(if self.in_group { unowned } else { 808116 })? != actor, 808110)?;
+        refuse(books && (self.state == State::Cancelled || self.in_exception), 808119)?;
+        refuse(self.state == State::Finalized, 809021)
+    }
+
+    fn position(&self, id: i64) -> Result<usize, i64> {
+        self.rows.iter().position(|row| row.id == id).ok_or(808120)
+    }
+
+    fn row_at(&self, item: Item) -> Option<usize> {
+        self.rows.iter().position(|row| !row.read_only && row.place == (item.day + self.delay, item.room))
+    }
+
+    pub fn remove(&mut self, goes: impl Fn(&Row) -> bool) {
+        self.told += self.rows.iter().filter(|row| goes(row) && row.hotel_knows()).count();
+        self.rows.retain(|row| !goes(row));
+    }
+
+    fn rewrite(&mut self, position: usize, Item { day, room, count, deducts }: Item) {
+        let (row, place) = (&mut self.rows[position], (day + self.delay, room));
+        let takes_offer = row.place == place && row.offer == Some(count) && !row.resized;
+        if takes_offer {
+            (row.count, row.offer) = (count, None);
+        } else if (row.place, row.count) != (place, count) {
+            self.told += usize::from(row.hotel_knows());
+            *row = Row { id: row.id, place, count, resized: row.place == place && row.hotel_knows(), ..Row::default() };
+        }
+        row.deducts = deducts;
+    }
+
+    pub fn submit(&mut self, items: &[Item], replaces: bool, ids: &[i64]) -> Outcome {
+        let places: Vec<Place> = items.iter().map(|item| (item.day + self.delay, item.room)).collect();
+        refuse((1..places.len()).any(|n| places[..n].contains(&places[n])), 808117)?;
+        self.remove(|row| {
+            let night_is_named = !row.read_only && places.iter().any(|place| place.0 == row.place.0);
+            night_is_named && !places.contains(&row.place) && (replaces || !row.confirmed)
         });
         for (n, &item) in items.iter().enumerate() {
-            match self.rows.iter_mut().find(|row| row.item.place() == item.place()) {
-                Some(row) => row.rewrite(item),
-                None => self.rows.push(Row { id: ids.get(n).copied().unwrap_or_default(), item, confirmed: false }),
+            match self.row_at(item) {
+                Some(position) => self.rewrite(position, item),
+                None => {
+                    let (id, Item { count, deducts, .. }) = (ids.get(n).copied().unwrap_or_default(), item);
+                    self.rows.push(Row { id, place: places[n], count, deducts, ..Row::default() });
+                }
             }
         }
         Ok(())
     }
 
-    fn check_owner(&self, actor: usize) -> Result<(), i64> {
-        refuse(self.owner.ok_or(808116)? != actor, 808110)
+    pub fn confirm(&mut self, kept: &[i64]) {
+        let mut nights = Vec::new();
+        for row in self.rows.iter_mut().filter(|row| kept.contains(&row.id)) {
+            (row.confirmed, row.resized, row.count) = (true, false, row.offer.take().unwrap_or(row.count));
+            nights.push(row.place.0);
+        }
+        self.remove(|row| row.is_inquiring() && nights.contains(&row.place.0));
     }
 
-    fn check_booking(&self, actor: usize, days: impl IntoIterator<Item = i32>) -> Result<(), i64> {
-        self.check_owner(actor)?;
-        refuse(self.cancelled, 808119)?;
-        refuse(days.into_iter().any(|day| day > NIGHTS), 808102)
+    /// Whether there was anything to ask.
+    pub fn ask(&mut self, hotel: usize, ids: &[i64]) -> bool {
+        let rows = self.rows.iter_mut().filter(|row| row.is_inquiring() && hotel_of(row.place.1) == hotel);
+        rows.map(|row| (row.inquiry, row.offer) = (ids.first().copied(), row.offer.filter(|rooms| *rooms > 0))).count()
+            > 0
     }
+
+    pub fn finalize(&mut self) -> Outcome {
+        let covered = |day| self.rows.iter().any(|row| !row.read_only && row.place.0 == day + self.delay);
+        refuse(self.rows.iter().any(Row::is_inquiring) || !(1..=NIGHTS).all(covered), 809020)?;
+        self.state = State::Finalized;
+        Ok(())
+    }
+
+    pub fn revise(&mut self, delay: i32) {
+        (self.delay, self.state) = (delay, State::Open);
+        self.rows.iter_mut().for_each(|row| row.read_only |= !is_night(row.place.0 - delay));
+    }
+}
+
+pub fn is_night(day: i32) -> bool {
+    (1..=NIGHTS).contains(&day)
+}
+
+pub fn transfer(actor: usize, owner: usize, to: usize, transfers: &mut u32) -> Outcome {
+    refuse(owner != actor, 808010).and(refuse(to == actor, 808014)).and(refuse(*transfers == 3, 808013))?;
+    *transfers += 1;
+    Ok(())
 }

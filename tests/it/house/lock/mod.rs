@@ -1,41 +1,18 @@
 //! The one lock: every writer takes it, and nobody else feels it.
 
+mod writers;
+
 use std::collections::BTreeSet;
 
-use futures_util::future::{BoxFuture, FutureExt, join_all};
+use futures_util::future::join_all;
 use serde_json::json;
 use tokio::io::AsyncWriteExt;
 
-use crate::support::Answer;
-use crate::support::desk::{Desk, Requirement, TWIN};
+use crate::support::desk::{Desk, TWIN};
+use writers::prepare;
 
 /// Commands of the desk that touch no requirement that anyone else can see yet.
-const NEED_NO_LOCK: &[&str] = &["house.create_order"];
-
-/// A requirement, and a request on it that is not sent yet and would succeed.
-type Prepared = (Requirement, BoxFuture<'static, Answer>);
-
-/// Panics on a command that it does not know, so a new one cannot go untested.
-async fn prepare(desk: &Desk, operation: &str) -> Prepared {
-    if operation == "house.claim" {
-        let requirement = desk.pooled().await;
-        return (requirement.clone(), requirement.claim().boxed());
-    }
-    let requirement = desk.claimed().await;
-    let row = requirement.place(&[TWIN.on(1, 1)]).await[0];
-    let request = match operation {
-        "house.submit" => requirement.submit(&[TWIN.on(2, 1)]).boxed(),
-        "house.confirm_day" => requirement.confirm(1).boxed(),
-        "house.update_placement" => requirement.move_row(row, TWIN.on(3, 1)).boxed(),
-        "house.clear" => requirement.clear().boxed(),
-        "house.clear_day" => requirement.clear_day(1).boxed(),
-        "house.transfer" => requirement.transfer(desk.colleague.id, None).boxed(),
-        "house.release" => requirement.release().boxed(),
-        "house.cancel_order" => requirement.by(&desk.entry).cancel_order().boxed(),
-        _ => panic!("{operation} is a new command: show here that it takes the lock, or list it in NEED_NO_LOCK"),
-    };
-    (requirement, request)
-}
+const NEED_NO_LOCK: &[&str] = &["house.create_order", "house.create_group"];
 
 async fn writers(desk: &Desk) -> BTreeSet<String> {
     let sql = "select array_agg(name) from core.operation where writes and name like 'house.%'";

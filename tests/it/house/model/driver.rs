@@ -1,0 +1,171 @@
+//! The product's side: sending a command, and comparing what is then in the database with the model.
+
+use std::collections::HashMap;
+
+use serde_json::{Value, json};
+
+use super::rules::{NEED, State};
+use super::world::{ROOMS_A_NIGHT, World};
+use super::{Command, GroupCommand, Item};
+use crate::job::support::{O, hand_over, link_of, nights, reason};
+use crate::support::desk::{DOUBLE, Desk, INN, Requirement, Room, TWIN, with};
+use crate::support::{Answer, Caller, id};
+
+pub const ROOMS: [Room; 3] = [TWIN, DOUBLE, INN];
+const CITIES: [&str; 3] = ["丽江"; 3];
+const DEPARTURE: &str = "MODEL";
+/// Three nights, which a revise may put off by one.
+const DATES: i32 = 4;
+
+pub struct Driver {
+    pub desk: Desk,
+    orders: Vec<Requirement>,
+    group_path: String,
+    pub links: HashMap<i64, String>,
+    pub tasks: Vec<i64>,
+}
+
+fn item_json(item: &Item, replaces: bool) -> Value {
+    let fields = json!({"deductInventory": item.deducts, "replaceReason": replaces.then_some("换")});
+    with(ROOMS[item.room].on(item.day, item.count), fields)
+}
+
+impl Driver {
+    pub async fn start() -> Self {
+        let desk = Desk::start().await;
+        let (from, to) = (desk.date(1), desk.date(DATES));
+        // The invariants read every night, and are checked often.
+        desk.sql.corrupt(&format!("delete from stock.calendar where night not between '{from}' and '{to}'")).await;
+        for room in ROOMS {
+            desk.admin.put(&room.calendar_path(), json!({"from": from, "to": to, "total": ROOMS_A_NIGHT})).await.ok();
+        }
+        Self { desk, orders: Vec::new(), group_path: String::new(), links: HashMap::new(), tasks: Vec::new() }
+    }
+
+    pub fn has_had_group(&self) -> bool {
+        !self.group_path.is_empty()
+    }
+
+    pub async fn enter(&mut self) {
+        self.orders.push(self.desk.enter(json!({"nights": nights(&CITIES, NEED)})).await);
+    }
+
+    /// The code, and the ids of a submit's rows or of an inquiry.
+    pub async fn send(&mut self, actor: usize, target: usize, command: &Command) -> (i64, Vec<i64>) {
+        let Answer { code, data, .. } = self.answer(actor, target, command).await;
+        if let Some(group) = data.get("groupId") {
+            self.group_path = format!("{O}/groups/{}", id(group));
+        }
+        if let Some(inquiry) = data.get("inquiryId").map(id) {
+            self.links.insert(inquiry, link_of(&data));
+            return (code, vec![inquiry]);
+        }
+        (code, data["items"].as_array().into_iter().flatten().map(|item| id(&item["assignmentId"])).collect())
+    }
+
+    async fn answer(&self, actor: usize, target: usize, command: &Command) -> Answer {
+        let desk = &self.desk;
+        let staff = [&desk.owner, &desk.colleague];
+        let (caller, order, entered) =
+            (staff[actor], self.orders[target].by(staff[actor]), self.orders[target].by(&desk.entry));
+        match *command {
+            Command::Submit(ref items, replaces) => {
+                order.submit(&items.iter().map(|item| item_json(item, replaces)).collect::<Vec<_>>()).await
+            }
+            Command::Confirm(day, kept) => order.confirm_only(day, kept.as_slice()).await,
+            Command::Move(row, item) => order.move_row(row, item_json(&item, false)).await,
+            Command::Edit(row, count) => order.edit_row(row, json!({"roomCount": count})).await,
+            Command::Delete(row) => order.delete_row(row).await,
+            Command::Clear(None) => order.clear().await,
+            Command::Clear(Some(day)) => order.clear_day(day).await,
+            Command::Ask(hotel) => order.ask(ROOMS[hotel * 2]).await,
+            Command::Answer { inquiry, rooms, by_link } => {
+                let answer = json!({"reply": if rooms == 0 { "FULL" } else { "PARTIAL" }, "roomCount": rooms});
+                match by_link {
+                    true => desk.anonymous().post(&format!("{}/reply", self.links[&inquiry]), answer).await,
+                    false => caller.post(&format!("{O}/inquiries/{inquiry}/reply"), answer).await,
+                }
+            }
+            Command::Finalize => order.finalize().await,
+            Command::Reopen => order.post("/reopen", Value::Null).await,
+            Command::Reject => order.post("/reject", reason()).await,
+            Command::Room => order.save_rooming(json!([{"name": format!("示例客人{actor}"), "room": "1"}])).await,
+            Command::Transfer(to) => order.transfer(staff[to].id, None).await,
+            Command::Release => order.release().await,
+            Command::Claim => order.claim().await,
+            Command::HandOver => hand_over(desk, caller, staff[1 - actor]).await,
+            Command::CloseTask(task) => {
+                caller.post(&format!("{O}/tasks/{task}/close"), json!({"acknowledgedBy": "前台"})).await
+            }
+            Command::ReopenTask(task) => caller.post(&format!("{O}/tasks/{task}/reopen"), reason()).await,
+            Command::Cancel => entered.cancel_order().await,
+            Command::Exception(true) => entered.on_order("/exception", reason()).await,
+            Command::Exception(false) => entered.end_exception().await,
+            Command::Revise(delay) => {
+                entered
+                    .on_order("/revise", json!({"startDate": desk.date(1 + delay), "nights": nights(&CITIES, NEED)}))
+                    .await
+            }
+            Command::Join => entered.on_order("/join-group", json!({"departureCode": DEPARTURE})).await,
+            Command::Leave => entered.on_order("/leave-group", Value::Null).await,
+            Command::Group(command) => self.answer_for_group(caller, command).await,
+        }
+    }
+
+    async fn answer_for_group(&self, caller: &Caller, command: GroupCommand) -> Answer {
+        let (desk, entry) = (&self.desk, &self.desk.entry);
+        let departure = json!({"departureCode": DEPARTURE, "startDate": desk.date(1), "cities": CITIES});
+        let (caller, rest, body) = match command {
+            GroupCommand::Create => return entry.post(&format!("{O}/groups"), departure).await,
+            GroupCommand::Clear => return caller.delete(&format!("{}/assignments", self.group_path)).await,
+            GroupCommand::Form => (entry, "form", Value::Null),
+            GroupCommand::Revise => (entry, "revise", departure),
+            GroupCommand::Disband => (entry, "disband", reason()),
+            GroupCommand::Claim => (caller, "claim", Value::Null),
+            GroupCommand::Transfer(to) => {
+                (caller, "transfer", json!({"toUserId": ([&desk.owner, &desk.colleague][to].id)}))
+            }
+            GroupCommand::Plan(night, room) => (caller, "assignments", json!({"items": [ROOMS[room].on(night, 1)]})),
+            GroupCommand::Ask(hotel) => (caller, "inquiries", json!({"hotelId": ROOMS[hotel * 2].hotel})),
+            GroupCommand::Confirm(hotel) => (caller, "confirm", json!({"hotelId": ROOMS[hotel * 2].hotel})),
+            GroupCommand::Finalize => (caller, "finalize", Value::Null),
+            GroupCommand::Reopen => (caller, "reopen", Value::Null),
+        };
+        caller.post(&format!("{}/{rest}", self.group_path), body).await
+    }
+
+    /// Also tells the model the ids that no reply carried: those of a group's new rows, and of tasks.
+    pub async fn assert_agreement(&mut self, world: &mut World, context: &str) {
+        let first = self.desk.date(1);
+        let found: Value = self.desk.sql.value(&format!(include_str!("state.sql"), first = first)).await;
+        let staff = [self.desk.owner.id, self.desk.colleague.id];
+        world.with_open_tasks.clear();
+
+        for (n, order) in world.orders.iter_mut().enumerate() {
+            let found = &found["orders"][n];
+            self.orders[n].id = found["id"].as_i64().unwrap();
+            world.with_open_tasks.extend((found["hasOpenTask"] == true).then_some(n));
+            order.rows.sort_by_key(|row| (row.id == 0, row.id));
+            for (row, found) in
+                order.rows.iter_mut().zip(found["rows"].as_array().unwrap()).filter(|(row, _)| row.id == 0)
+            {
+                row.id = found[0].as_i64().unwrap();
+            }
+            let rows = order.rows.iter().map(|row| {
+                let ((night, room), day) = (row.place, (!row.read_only).then_some(row.place.0 - order.delay));
+                json!([row.id, night, day, ROOMS[room].room_type, row.count, row.deducts, row.confirmed, row.offer])
+            });
+            let status = match order.state {
+                State::Open if order.owner.is_some() && !order.in_group => "PROCESSING".into(),
+                State::Open => "PENDING".into(),
+                closed => format!("{closed:?}").to_uppercase(),
+            };
+            let state =
+                json!([status, order.owner.map(|owner| staff[owner]), order.in_exception, order.in_group, order.told]);
+            assert_eq!((&found["state"], &found["rows"]), (&state, &rows.collect()), "order {n} after {context}");
+        }
+        let places = (0..ROOMS.len()).flat_map(|room| (1..=DATES).map(move |night| (night, room)));
+        assert_eq!(found["held"], places.map(|place| world.held(place)).collect::<Value>(), "{context}");
+        self.tasks = serde_json::from_value(found["tasks"].clone()).unwrap();
+    }
+}

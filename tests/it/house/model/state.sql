@@ -1,0 +1,14 @@
+-- All that the model predicts, read from the tables.
+select jsonb_build_object(
+  'orders', array(
+    select jsonb_build_object('id', r.id,
+      'hasOpenTask', exists (select from house.task where order_id = r.order_id and status = 'OPEN'),
+      'state', jsonb_build_array(r.status, r.claimer_id, r.in_exception, r.departure_code is not null,
+        (select count(*) from house.task t join house.task_line l on l.task_id = t.id where t.order_id = r.order_id)),
+      'rows', array(
+        select jsonb_build_array(id, stay_date - date '{first}' + 1, day_number, room_type_id, room_count,
+          deduct_inventory, status = 'CONFIRMED', case reply when 'FULL' then 0 else offered_count end)
+        from house.assignment where requirement_id = r.id and deleted_at is null order by id))
+    from house.requirement r where r.status <> 'VOIDED' order by r.order_id),
+  'held', array(select held from stock.calendar where room_type_id <= 3 order by room_type_id, night),
+  'tasks', array(select id from house.task order by id))

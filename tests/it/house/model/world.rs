@@ -1,0 +1,164 @@
+//! The rules that span orders: stock, one departure's group, answers, tasks and hand-overs.
+//! Stock is not kept: it is counted from the rows, and a change that overfills is undone.
+
+use std::collections::{BTreeSet, HashMap};
+
+use super::rules::{NEED, Order, Outcome, State, hotel_of, is_night, refuse, transfer};
+use super::{Command, GroupCommand, Item, Place};
+
+pub const ROOMS_A_NIGHT: i32 = 4;
+
+#[derive(Clone, Default)]
+pub struct Group {
+    pub owner: Option<usize>,
+    formed: bool,
+    transfers: u32,
+}
+
+#[derive(Clone, Default)]
+pub struct World {
+    pub orders: Vec<Order>,
+    pub group: Option<Group>,
+    pub closed_tasks: BTreeSet<i64>,
+    /// The orders that have a task open, as the product says: the model counts lines, not tasks.
+    pub with_open_tasks: BTreeSet<usize>,
+}
+
+impl World {
+    pub fn held(&self, place: Place) -> i32 {
+        let rows = self.orders.iter().flat_map(|order| &order.rows);
+        rows.filter(|row| row.deducts && row.place == place).map(|row| row.count).sum()
+    }
+
+    /// The world after a command, or the code that refuses it. `ids` names what the model cannot know.
+    pub fn after(&self, actor: usize, target: usize, command: &Command, ids: &[i64]) -> Result<Self, i64> {
+        let mut next = self.clone();
+        next.apply(actor, target, command, ids)?;
+        let mut rows = next.orders.iter().flat_map(|order| &order.rows);
+        refuse(rows.any(|row| next.held(row.place) > ROOMS_A_NIGHT), 809010)?;
+        Ok(next)
+    }
+
+    fn apply(&mut self, actor: usize, target: usize, command: &Command, ids: &[i64]) -> Outcome {
+        let group_owner = self.group.as_ref().and_then(|group| group.owner);
+        let order = &mut self.orders[target];
+        match *command {
+            Command::Join => {
+                refuse(order.state == State::Cancelled, 100003).and(refuse(order.in_group, 809044))?;
+                refuse(group_owner.is_none() && !order.rows.is_empty(), 809046)?;
+                (order.in_group, order.owner) = (true, group_owner);
+            }
+            Command::Leave => {
+                refuse(order.state == State::Cancelled, 100003).and(refuse(!order.in_group, 809045))?;
+                order.in_group = false;
+            }
+            Command::Answer { inquiry, rooms, by_link } => self.answer(actor, inquiry, rooms, by_link)?,
+            Command::CloseTask(task) => refuse(!self.closed_tasks.insert(task), 809034)?,
+            Command::ReopenTask(task) => refuse(!self.closed_tasks.remove(&task), 809035)?,
+            Command::HandOver => {
+                for (n, order) in self.orders.iter_mut().enumerate().filter(|(_, order)| order.owner == Some(actor)) {
+                    if order.state != State::Cancelled || order.in_group || self.with_open_tasks.contains(&n) {
+                        order.owner = Some(1 - actor);
+                    }
+                }
+                self.group.iter_mut().for_each(|group| group.owner = group.owner.map(|_| 1 - actor));
+            }
+            Command::Group(command) => self.apply_to_group(actor, command, ids)?,
+            _ => {
+                let unowned = self.group.as_ref().map_or(589553, |group| if group.formed { 808116 } else { 589552 });
+                order.apply(actor, command, unowned, ids)?;
+            }
+        }
+        Ok(())
+    }
+
+    /// The hotel has `rooms` of each room type each night.
+    fn answer(&mut self, actor: usize, inquiry: i64, rooms: i32, by_link: bool) -> Outcome {
+        let mut asked = Vec::new();
+        for Order { owner, rows, .. } in &mut self.orders {
+            let rows = rows.iter_mut().filter(|row| row.inquiry == Some(inquiry) && !row.read_only);
+            asked.extend(rows.map(|row| (*owner, row)));
+        }
+        refuse(asked.is_empty(), if by_link { 100003 } else { 809032 })?;
+        refuse(!by_link && asked.iter().all(|(owner, _)| *owner != Some(actor)), 808110)?;
+        asked.sort_by_key(|(_, row)| (!row.confirmed, row.id));
+        let mut left = HashMap::new();
+        for (_, row) in asked {
+            let left = left.entry(row.place).or_insert(rooms);
+            row.offer = (*left < row.count).then_some(*left);
+            *left = (*left - row.count).max(0);
+            refuse(row.confirmed && row.offer.is_some(), 809031)?;
+        }
+        Ok(())
+    }
+
+    fn apply_to_group(&mut self, actor: usize, command: GroupCommand, ids: &[i64]) -> Outcome {
+        if let GroupCommand::Create = command {
+            return refuse(self.group.replace(Group::default()).is_some(), 809040);
+        }
+        let group = self.group.as_mut().ok_or(100003)?;
+        let mut members: Vec<&mut Order> = self.orders.iter_mut().filter(|order| order.in_group).collect();
+        match command {
+            GroupCommand::Form => {
+                refuse(std::mem::replace(&mut group.formed, true), 809041)?;
+                refuse(members.iter().all(|order| order.state == State::Cancelled), 809042)?;
+            }
+            GroupCommand::Claim => {
+                refuse(!group.formed, 589552).and(refuse(group.owner.replace(actor).is_some(), 809001))?;
+            }
+            GroupCommand::Transfer(to) => {
+                transfer(actor, group.owner.ok_or(808001)?, to, &mut group.transfers)?;
+                group.owner = Some(to);
+            }
+            GroupCommand::Revise => {
+                members.iter_mut().filter(|order| order.state != State::Cancelled).for_each(|order| order.revise(0));
+            }
+            GroupCommand::Disband => {
+                for order in &mut members {
+                    order.remove(|_| true);
+                    order.state = if order.state == State::Finalized { State::Open } else { order.state };
+                }
+                self.group = None;
+            }
+            _ => {
+                refuse(!group.formed, 589552)?;
+                refuse(group.owner.ok_or(808116)? != actor, 808110)?;
+                book_group(&mut members, command, ids)?;
+            }
+        }
+        members.iter_mut().for_each(|order| order.owner = self.group.as_ref().and_then(|group| group.owner));
+        Ok(())
+    }
+}
+
+fn book_group(members: &mut [&mut Order], command: GroupCommand, ids: &[i64]) -> Outcome {
+    let any_finalized = members.iter().any(|order| order.state == State::Finalized);
+    let mut applied = false;
+    for order in members {
+        let bookable = order.state == State::Open && !order.in_exception;
+        match command {
+            GroupCommand::Plan(night, room) if bookable && is_night(night - order.delay) => {
+                order.submit(&[Item { day: night - order.delay, room, count: NEED, deducts: true }], false, &[])?;
+                applied = true;
+            }
+            GroupCommand::Ask(hotel) => applied |= bookable && order.ask(hotel, ids),
+            GroupCommand::Confirm(hotel) if bookable => {
+                let rows = order.rows.iter().filter(|row| row.is_confirmable() && hotel_of(row.place.1) == hotel);
+                let kept: Vec<i64> = rows.map(|row| row.id).collect();
+                applied |= !kept.is_empty();
+                order.confirm(&kept);
+            }
+            GroupCommand::Finalize if bookable => applied = order.finalize().map(|()| true)?,
+            GroupCommand::Reopen if order.state == State::Finalized => order.state = State::Open,
+            GroupCommand::Clear => order.remove(|_| true),
+            _ => {}
+        }
+    }
+    match command {
+        GroupCommand::Clear => refuse(any_finalized, 809021),
+        GroupCommand::Reopen => refuse(!any_finalized, 809022),
+        GroupCommand::Ask(_) => refuse(!applied, 809030),
+        GroupCommand::Plan(..) => refuse(!applied, 809047),
+        _ => refuse(!applied, 809042),
+    }
+}

@@ -1,0 +1,1 @@
+//! A week at the desk.
