@@ -9,6 +9,7 @@ use indicatif::{ProgressBar, ProgressStyle};
 
 use super::Database;
 use crate::db::{Db, Statement};
+use crate::house::sheets::{Orders, RoomingLists};
 use crate::http::catalogue::Catalogue;
 use crate::sheets::import::{self, ImportOut};
 use crate::sheets::{Import, MOST_FILE_BYTES};
@@ -34,11 +35,17 @@ pub struct Command {
 enum Kind {
     /// Rate sheets and allotment grids
     Rates,
+    /// Orders, with any rooms that are confirmed already
+    Orders,
+    /// The guests of orders, and who shares a room
+    RoomingLists,
 }
 
 pub async fn run(command: Command, data_dir: Option<PathBuf>) -> anyhow::Result<()> {
     match command.kind {
         Kind::Rates => run_as::<Rates>(command, data_dir).await,
+        Kind::Orders => run_as::<Orders>(command, data_dir).await,
+        Kind::RoomingLists => run_as::<RoomingLists>(command, data_dir).await,
     }
 }
 

@@ -10,7 +10,7 @@ mod overview;
 mod ownership;
 mod requirements;
 mod rooming;
-mod sheets;
+pub mod sheets;
 mod statements;
 mod tasks;
 

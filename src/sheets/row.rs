@@ -57,12 +57,16 @@ impl<'a> Row<'a> {
     }
 
     pub fn text(&mut self, field: &Field, most_characters: usize) -> Option<String> {
-        let text = self.get(field, Cell::text)?;
-        if text.chars().count() > most_characters {
+        let text = self.get(field, Cell::text);
+        self.at_most(field, text, most_characters)
+    }
+
+    pub fn at_most(&mut self, field: &Field, text: Option<String>, most_characters: usize) -> Option<String> {
+        if text.as_ref()?.chars().count() > most_characters {
             self.refuse(field, "CELL_TOO_LONG", most_characters.to_string());
             return None;
         }
-        Some(text)
+        text
     }
 
     pub fn choice(&mut self, field: &Field) -> Option<&'static str> {
@@ -87,8 +91,8 @@ impl<'a> Row<'a> {
         }
     }
 
-    pub fn note(&mut self, note: &'static str) {
-        self.findings.note((self.number, None), note, Vec::new());
+    pub fn note(&mut self, field: &Field, note: &'static str) {
+        self.findings.note((self.number, self.header.column(field)), note, Vec::new());
     }
 
     /// Where the row's fields are, so that SQL can name a cell.

@@ -83,8 +83,12 @@ impl<'a> Table<'a> {
         let is_aside = first.is_one_of(TOTALS)
             || value_count <= 2 && is_footnote(first)
             || !self.sheet.has_data && is_second_line_of(header, cells);
-        // A number on its own is no title: it is a row that lacks the rest, or one that carries it from above.
-        let is_title = is_lone && !header.dates.iter().any(|(_, at)| *at == first_at) && first.price().is_err();
+        // A number alone is a row that lacks the rest, unless it only numbers a row that was left blank.
+        let is_value = header.dates.iter().any(|(_, at)| *at == first_at) || is_lone && first.price().is_ok();
+        if is_lone && is_value && !header.reads(first_at) {
+            return Ok(());
+        }
+        let is_title = is_lone && !is_value;
         if is_aside || is_title {
             self.findings.note((row, Some(first_at)), "SHEET_ROW_SKIPPED", vec![quoted(first)]);
         }

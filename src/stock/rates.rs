@@ -98,7 +98,7 @@ impl Import for Rates {
         let rates = if row.header.dates.is_empty() { Vec::from_iter(range_in(row)) } else { nights_in(row) };
         let ((Some(hotel), city, Some(room_type), settle_type), true) = (names, row.is_sound()) else { return Ok(()) };
         if rates.is_empty() {
-            row.note("RATE_ROW_BLANK");
+            row.note(&ROOM_TYPE, "RATE_ROW_BLANK");
             return Ok(());
         }
 

@@ -9,6 +9,8 @@ use serde_json::{Value, json};
 use crate::support::{Answer, App, Caller};
 
 pub const RATES: &str = "/v3/admin/resource/import/rates";
+pub const ORDERS: &str = "/v3/admin/order/import/orders";
+pub const ROOMING: &str = "/v3/admin/order/import/rooming-lists";
 pub const RATE_HEADER: &str = "酒店,城市,房型,开始日期,结束日期,间数,协议价,结算价";
 pub const CLEAN_RATES: &str = "酒店,城市,房型,开始日期,结束日期,间数,协议价,结算价
 白塔示例酒店,腾冲,双床房,2031-04-29,2031-04-30,12,260,240

@@ -93,7 +93,7 @@ async fn survives(app: &App, caller: &Caller, path: &str, bytes: &[u8]) {
     let answer = upload_as(caller, &format!("{path}?preview=true"), "表", bytes);
     let answer = tokio::time::timeout(Duration::from_secs(60), answer).await.expect("the import hangs");
     let log = app.server.log();
-    let is_sound = [200, 400, 413].contains(&answer.code) && !log.contains("panicked");
+    let is_sound = !(500..600).contains(&answer.code) && !log.contains("panicked");
     assert!(is_sound, "{}\n{:?}", answer.message, String::from_utf8_lossy(bytes));
 }
 
@@ -101,15 +101,23 @@ async fn survives(app: &App, caller: &Caller, path: &str, bytes: &[u8]) {
 async fn random_cells_never_break_an_import() {
     let app = App::start().await;
     let admin = app.user("admin").await;
+    upload(&admin, ORDERS, "订单号,入住日期,晚数,城市,间数\nR,2031-05-01,1,丽江,1").await.ok();
     let (mut rng, rounds) = seeded();
     let forms = [
         (RATES, RATE_HEADER, "甲,腾冲,标间,2031-05-01,2031-05-02,1,2,3"),
         (RATES, "酒店,城市,房型,日期,星期,停售,保留期,结算方式", "甲,腾冲,标间,2031-05-01,周五,否,3,现付"),
         (RATES, "酒店,城市,房型,2031-05-01,2031-05-02", "甲,腾冲,标间,1,2"),
+        (
+            ORDERS,
+            "订单号,入住日期,晚数,间数,房务,酒店,房型,扣库存,结算价,团期,客人,人数,备注",
+            "A,2031-05-01,1,1,房务一,云杉酒店,标间,否,1,,甲,1,",
+        ),
+        (ROOMING, "订单号,姓名,类型,证件号,电话,占床,房号", "R,甲,儿童,E1,1,否,1"),
     ];
     for (path, header, row) in forms.iter().cycle().take(rounds as usize) {
         let mut text = header.to_string();
-        for _ in 0..60 {
+        for n in 0..60 {
+            let row = row.replace("A,", &format!("A{n},"));
             let cell = |usual: &str| match rng.u8(..6) {
                 0 => format!("\"{}\"", scribble(&mut rng).replace('"', "\"\"")),
                 _ => usual.into(),

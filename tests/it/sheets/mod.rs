@@ -1,7 +1,10 @@
 //! Imports, exports and receipts. Every name, number and price here is invented.
 
-mod files;
+pub mod files;
 mod fuzz;
 mod limits;
+mod orders;
 mod rate_forms;
 mod rates;
+mod receipts;
+mod rooming;

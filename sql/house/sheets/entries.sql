@@ -1,0 +1,100 @@
+-- Reading the entries of an order import, before anything is written. An entry is a row of the file: one stay.
+
+create or replace function house.coordinator_named(p_name text) returns bigint
+language sql stable strict as $$
+  select coalesce(min(id) filter (where lower(username) = lower(p_name)), case count(*) when 1 then min(id) end)
+  from core.app_user
+  where role = 'HOUSE_COORDINATOR' and disabled_at is null
+    and (lower(username) = lower(p_name) or display_name = p_name)
+$$;
+
+-- Each entry with the ids that its names stand for, or with the problem that it has instead.
+create or replace function house.resolve_entries(p_entries jsonb)
+returns table (entry_no integer, entry jsonb, problem stock.remark)
+language sql stable as $$
+  select place_no,
+    place || jsonb_strip_nulls(jsonb_build_object('ownerId', owner_id, 'hotelId', h.id, 'roomTypeId', t.id,
+      'roomCategory', t.room_category, 'city', h.city)),
+    coalesce(stock.ambiguity(place, hotel_ids, room_type_ids), case
+      when place ? 'hotel' and h.id is null
+        then stock.remark_at(place, 'hotel', 'IMPORT_NO_SUCH_HOTEL', place ->> 'hotel')
+      when place ? 'hotel' and t.id is null
+        then stock.remark_at(place, 'roomType', 'IMPORT_NO_SUCH_ROOM_TYPE', place ->> 'roomType')
+      when place ? 'owner' and owner_id is null
+        then stock.remark_at(place, 'owner', 'IMPORT_NO_SUCH_OWNER', place ->> 'owner')
+    end)
+  from stock.match_places(p_entries)
+  cross join house.coordinator_named(place ->> 'owner') owner_id
+  left join stock.hotel h on h.id = hotel_ids[1]
+  left join stock.room_type t on t.id = room_type_ids[1]
+$$;
+
+create or replace function house.entry_nights(p_entries jsonb[])
+returns table (entry_no bigint, entry jsonb, stay_date date, room_count integer, room_type_id bigint)
+language sql stable as $$
+  select n, e, (e ->> 'checkIn')::date + generate_series(0, (e ->> 'nights')::integer - 1), (e ->> 'rooms')::integer,
+    (e ->> 'roomTypeId')::bigint
+  from unnest(p_entries) with ordinality as entries (e, n)
+$$;
+
+-- What one order's entries say of the order as a whole. A night that none of them covers needs no room.
+create or replace function house.order_in(p_entries jsonb[]) returns jsonb
+language sql stable as $$
+  with night as (
+    select stay_date, sum(room_count) as room_count, min(entry ->> 'city') as city
+    from house.entry_nights(p_entries) group by stay_date
+  ), span as (
+    select min(stay_date) as start_date, max(stay_date) - min(stay_date) + 1 as night_count from night
+  )
+  select jsonb_strip_nulls(jsonb_build_object(
+    'orderNo', min(e ->> 'orderNo'), 'departureCode', min(e ->> 'departureCode'), 'ownerId', min(e ->> 'ownerId'),
+    'guestCount', min(e ->> 'guestCount'), 'remark', string_agg(distinct e ->> 'remark', E'\n'),
+    'guests', (
+      select jsonb_agg(name order by first_at) from (
+        select name, min(array[n, i]) as first_at
+        from unnest(p_entries) with ordinality as entries (given, n),
+          jsonb_array_elements(given -> 'guests') with ordinality as names (name, i)
+        group by name
+      ) named),
+    'startDate', (select start_date from span),
+    'nights', (
+      select jsonb_agg(jsonb_build_object('city', city, 'roomCount', coalesce(room_count, 0)) order by i)
+      -- One too many is enough for the refusal.
+      from span cross join generate_series(0, least(night_count, 367) - 1) i
+      left join night on stay_date = start_date + i)))
+  from unnest(p_entries) e
+$$;
+
+-- Where one order's entries contradict each other, or would break a rule of an order.
+create or replace function house.order_problems(p_entries jsonb[], p_order jsonb) returns stock.remark[]
+language sql stable as $$
+  with entry as (
+    select * from unnest(p_entries) with ordinality as entries (e, n)
+  ), night as (
+    select *,
+      first_value(entry ->> 'city') over (partition by stay_date order by entry ? 'city' desc, entry_no) as city,
+      row_number() over (partition by stay_date, room_type_id order by entry_no) as nth
+    from house.entry_nights(p_entries)
+  )
+  select array(
+    select stock.remark_at(e, field, 'IMPORT_ORDER_DISAGREES') from (
+      select e, field, e -> key <> first_value(e -> key) over (partition by key order by n) as differs
+      from entry, (values ('departureCode', 'departureCode'), ('owner', 'ownerId'), ('guestCount', 'guestCount'))
+        fields (field, key)
+      where e ? key
+    ) compared where differs
+    union all
+    select stock.remark_at(entry, 'city', 'IMPORT_TWO_CITIES', to_char(min(stay_date), 'YYYY-MM-DD'))
+    from night where stock.city_key(entry ->> 'city') <> stock.city_key(city) group by entry
+    union all
+    select stock.remark_at(entry, 'roomType', 'IMPORT_BOOKED_TWICE', to_char(min(stay_date), 'YYYY-MM-DD'))
+    from night where room_type_id is not null and nth > 1 group by entry
+    union all
+    select stock.remark_at(e, 'owner', 'IMPORT_BOOKING_NEEDS_OWNER') from entry
+    where e ? 'hotel' and not p_order ? 'ownerId'
+    union all
+    select stock.remark_at(p_entries[1], 'orderNo', 'IMPORT_ORDER_TOO_LARGE')
+    where jsonb_array_length(p_order -> 'nights') > 366 or jsonb_array_length(p_order -> 'guests') > 1000
+      or (p_order ->> 'guestCount')::integer > 1000 or char_length(p_order ->> 'remark') > 1000
+      or p_order @? '$.nights[*] ? (@.roomCount > 1000000)')
+$$;

@@ -1,0 +1,83 @@
+-- The desk's reads, flattened into the rows of a workbook. Those reads do the masking.
+
+-- A row per guest and stay: nights in a row in the same room are one stay.
+create or replace function house.export_hotel_rooming(p_actor_id bigint, p_hotel_id bigint, p_from date, p_to date)
+returns jsonb
+language plpgsql stable as $$
+declare
+  v_read jsonb;
+begin
+  perform core.authorize(p_actor_id, 'house.export_hotel_rooming');
+  v_read := house.read_hotel_rooming(p_actor_id, p_hotel_id, p_from, p_to);
+  return jsonb_build_object('name', v_read -> 'hotelName', 'rows', array(
+    select stay.room - 'guests' || coalesce(guest, '{}') || jsonb_build_object('room', stay.room -> 'room',
+      'checkIn', check_in, 'checkOut', check_out,
+      -- Once a room, so that the column adds up to the rooms booked.
+      'roomCount', case when coalesce(guest_no, 1) = 1 then stay.room -> 'roomCount' end)
+    from (
+      select room, min(night) as check_in, max(night) + 1 as check_out, min(n) as first_n
+      from (
+        select *, night - (row_number() over (partition by room, twin order by night))::integer as run
+        from (
+          select r - 'stayDate' as room, (r ->> 'stayDate')::date as night, n,
+            row_number() over (partition by r) as twin
+          from jsonb_array_elements(v_read -> 'rooms') with ordinality rooms (r, n)
+        ) dated
+      ) nights
+      group by room, twin, run
+    ) stay
+    left join jsonb_array_elements(stay.room -> 'guests') with ordinality guests (guest, guest_no) on true
+    order by first_n, guest_no));
+end $$;
+call core.expose('house.export_hotel_rooming', house.readers() || '{FINANCE}',
+  'Export who sleeps in a hotel''s confirmed rooms, over at most 31 nights, as a workbook.');
+
+create or replace function house.export_rooming(p_actor_id bigint, p_requirement_id bigint) returns jsonb
+language plpgsql stable as $$
+declare
+  v_role constant text := core.authorize(p_actor_id, 'house.export_rooming');
+  v_order_id constant bigint := (house.existing_requirement(p_requirement_id)).order_id;
+  v_order_no constant text := house.order_no(v_order_id);
+begin
+  return jsonb_build_object('name', v_order_no, 'rows', array(
+    select house.guest_json(g, v_role) || jsonb_build_object('orderNo', v_order_no)
+    from house.guest g where g.order_id = v_order_id order by g.id));
+end $$;
+call core.expose('house.export_rooming', house.readers() || '{FINANCE}',
+  'Export an order''s rooming list as a workbook that imports back.');
+
+-- `totals` has a row per hotel and settle type, and then their sum.
+create or replace function house.export_statements(
+  p_actor_id bigint, p_month text = null, p_hotel_id bigint = null, p_settle_type text = null
+) returns jsonb
+language plpgsql stable as $$
+declare
+  v_month date;
+  v_hotel_name text;
+begin
+  perform core.authorize(p_actor_id, 'house.export_statements');
+  v_month := house.parse_month(p_month);
+  perform stock.settle_type(p_settle_type, 'settleType');
+  if p_hotel_id is not null then
+    v_hotel_name := (stock.existing_hotel(p_hotel_id)).name;
+  end if;
+  return (
+    with statement as materialized (
+      select row_number() over (order by h.id, t.settle_type) as n,
+        house.statement_json(h.id, v_month, t.settle_type) as s
+      from stock.hotel h, house.totals(h.id, v_month, house.month_end(v_month)) t
+      where h.id = coalesce(p_hotel_id, h.id) and t.settle_type = coalesce(p_settle_type, t.settle_type)
+    )
+    select jsonb_build_object(
+      'name', concat_ws(' ', to_char(v_month, 'YYYY-MM'), v_hotel_name),
+      'totals', array(select s - 'lines' from statement order by n) || (
+        select jsonb_object_agg(figure, (select coalesce(sum((s ->> figure)::numeric), 0) from statement))
+          || '{"hotelName": "合计"}'
+        from unnest('{roomNights,roomAmount,penaltyAmount,totalAmount,unpricedRoomNights}'::text[]) figure),
+      'lines', array(
+        select line || jsonb_build_object('hotelName', s -> 'hotelName')
+        from statement, jsonb_array_elements(s -> 'lines') with ordinality lines (line, i) order by n, i))
+  );
+end $$;
+call core.expose('house.export_statements', house.money_readers(),
+  'Export a month''s statements as a workbook: totals per hotel and settle type, and every line.');

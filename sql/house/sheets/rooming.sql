@@ -1,0 +1,92 @@
+-- Importing rooming lists. An entry is a guest, and the file's guests of an order become its whole list.
+
+-- A guest who is already on the list, once, keeps what the file has no column for, such as nights spent elsewhere.
+create or replace function house.guests_in(p_entries jsonb[], p_order_id bigint) returns jsonb
+language sql stable as $$
+  with known as materialized (
+    select guest ->> 'name' as name, (array_agg(guest))[1] as guest
+    from jsonb_array_elements(house.guests_json(p_order_id, 'SUPER_ADMIN')) guest
+    group by guest ->> 'name' having count(*) = 1
+  ), given as (
+    select *, count(*) over (partition by e ->> 'name') as namesakes
+    from unnest(p_entries) with ordinality entries (e, n)
+  )
+  select jsonb_agg(coalesce(guest - array(select jsonb_object_keys(e #> '{at,columns}')), '{}')
+    || e - '{at,orderNo}'::text[] order by n)
+  from given left join known on name = e ->> 'name' and namesakes = 1
+$$;
+
+-- Names the cell for what house.save_rooming would refuse.
+create or replace function house.rooming_problems(
+  p_actor_id bigint, p_role text, p_requirement house.requirement, p_entries jsonb[], p_guests jsonb
+) returns stock.remark[]
+language sql stable as $$
+  select array(
+    select stock.remark_at(p_entries[1], 'orderNo', fault[1], variadic fault[2:]) from (
+      select case
+        when p_requirement.id is null then array['IMPORT_NO_SUCH_ORDER', p_entries[1] ->> 'orderNo']
+        when p_requirement.status = 'CANCELLED' then '{ORDER_CANCELLED}'
+        when cardinality(p_entries) > 1000 then '{IMPORT_ORDER_TOO_LARGE}'
+        when p_role <> 'HOUSE_COORDINATOR' then null
+        when p_requirement.claimer_id is null then '{NOT_CLAIMED}'
+        when p_requirement.claimer_id <> p_actor_id then array['NOT_OWNER', core.display_name(p_requirement.claimer_id)]
+      end
+    ) checked (fault) where fault is not null
+    union all
+    select stock.remark_at(p_entries[n], 'needsBed', 'GUEST_NEEDS_BED', 'needsBed')
+    from jsonb_array_elements(p_guests) with ordinality guests (guest, n)
+    where guest -> 'needsBed' = 'false' and guest ->> 'kind' is distinct from 'CHILD')
+$$;
+
+create or replace function house.import_rooming(
+  p_actor_id bigint, p_entries jsonb, p_findings jsonb, p_preview boolean = false
+) returns jsonb
+language plpgsql volatile as $$
+declare
+  -- Each order takes two entries of the server's lock table, which is shared, and small.
+  v_most_orders constant integer := 300;
+  v_role constant text := core.begin_command(p_actor_id, 'house.import_rooming');
+  v_order_nos constant text[] := array(select distinct e ->> 'orderNo' from jsonb_array_elements(p_entries) e);
+  v_order_ids bigint[];
+  v_order record;
+  v_guests jsonb;
+  v_found stock.remark[];
+  v_outcome text;
+  v_changed_count integer := 0;
+  v_problems stock.remark[];
+  v_rows jsonb[];
+begin
+  if cardinality(v_order_nos) > v_most_orders then
+    perform core.fail('IMPORT_TOO_MANY_ORDERS', v_most_orders::text);
+  end if;
+  v_order_ids := array(select id from house.tour_order where order_no = any (v_order_nos));
+  begin
+    perform house.lock_orders(v_order_ids);
+    for v_order in
+      select given.entries, o.id, r as requirement, exists (select from house.guest where order_id = o.id) as has_list
+      from (
+        select e ->> 'orderNo' as order_no, array_agg(e order by n) as entries
+        from jsonb_array_elements(p_entries) with ordinality entries (e, n) group by e ->> 'orderNo'
+      ) given
+      left join house.tour_order o on o.order_no = given.order_no and o.id = any (v_order_ids)
+      left join house.requirement r on r.order_id = o.id and r.status <> 'VOIDED'
+    loop
+      v_guests := house.guests_in(v_order.entries, v_order.id);
+      v_found := house.rooming_problems(p_actor_id, v_role, v_order.requirement, v_order.entries, v_guests);
+      v_problems := v_problems || v_found;
+      continue when v_found <> '{}';
+      v_outcome := case
+        when house.save_rooming(p_actor_id, (v_order.requirement).id, v_guests) -> 'changed' = 'false' then 'unchanged'
+        when v_order.has_list then 'changed' else 'new' end;
+      v_changed_count := v_changed_count + (v_outcome <> 'unchanged')::integer;
+      v_rows := v_rows || house.outcomes(v_order.entries, v_outcome, 'name');
+    end loop;
+    perform stock.undo_preview(p_preview);
+  exception when sqlstate 'HF001' then null;
+  end;
+  return stock.conclude_import(p_findings, v_problems, null,
+    house.tally(v_rows, v_problems, jsonb_build_object('changedOrders', v_changed_count)), p_preview);
+end $$;
+call core.expose('house.import_rooming', '{HOUSE_COORDINATOR,ORDER_ENTRY}',
+  'Load rooming lists, all or nothing. The guests of each order in the file replace its list.',
+  '{"HOUSE_LEAD": "LEAD_IS_READ_ONLY"}');

@@ -1,0 +1,116 @@
+//! Rooming lists and statements as workbooks.
+
+use serde::Deserialize;
+use serde_json::Value;
+use utoipa::ToSchema;
+
+use super::rooming::{GENDER, ID_NUMBER, KIND, NAME, NEEDS_BED, PHONE, ROOM};
+use super::{ORDER_NO, REMARK, RoomingLists};
+use crate::house::below_requirement;
+use crate::http::api::Download;
+use crate::http::{Api, Call, Date, Id, NoInput, Reply, Text};
+use crate::sheets::write::{Column, Kind, Workbook};
+use crate::stock::columns::SETTLE_TYPE;
+
+const HOTEL_ROOMING: &[Column] = &[
+    ("入住日期", "checkIn", Kind::Date),
+    ("离店日期", "checkOut", Kind::Date),
+    ORDER_NO.column(),
+    ("团期", "departureCode", Kind::Text),
+    ("确认号", "confirmationNo", Kind::Text),
+    ("房型", "roomTypeName", Kind::Text),
+    ("间数", "roomCount", Kind::Count),
+    ROOM.column(),
+    NAME.column(),
+    KIND.column(),
+    GENDER.column(),
+    NEEDS_BED.column(),
+    ID_NUMBER.column(),
+    PHONE.column(),
+    REMARK.column(),
+];
+
+const STATEMENT_TOTALS: &[Column] = &[
+    ("酒店", "hotelName", Kind::Text),
+    ("城市", "city", Kind::Text),
+    ("月份", "month", Kind::Text),
+    SETTLE_TYPE.column(),
+    ("间夜", "roomNights", Kind::Count),
+    ("房费", "roomAmount", Kind::Money),
+    ("违约金", "penaltyAmount", Kind::Money),
+    ("应付", "totalAmount", Kind::Money),
+    ("未定价间夜", "unpricedRoomNights", Kind::Count),
+];
+
+const STATEMENT_LINES: &[Column] = &[
+    ("酒店", "hotelName", Kind::Text),
+    SETTLE_TYPE.column(),
+    ("日期", "stayDate", Kind::Date),
+    ("项目", "kind", Kind::Choice(&[("ROOM", "房费"), ("PENALTY", "违约金")])),
+    ORDER_NO.column(),
+    ("团期", "departureCode", Kind::Text),
+    ("确认号", "confirmationNo", Kind::Text),
+    ("房型", "roomTypeName", Kind::Text),
+    ("间数", "roomCount", Kind::Count),
+    ("单价", "price", Kind::Money),
+    ("金额", "amount", Kind::Money),
+    ("备注", "note", Kind::Text),
+];
+
+pub fn routes(api: &mut Api) {
+    api.download("/v3/admin/order/export/rooming-list", "house.export_hotel_rooming", hotel_rooming);
+    api.download(&below_requirement("/rooming/export"), "house.export_rooming", order_rooming);
+    api.download("/v3/admin/order/export/statement", "house.export_statements", statements);
+}
+
+#[derive(Deserialize)]
+struct Named {
+    name: String,
+    rows: Vec<Value>,
+}
+
+#[derive(Deserialize, ToSchema)]
+#[serde(rename_all = "camelCase")]
+struct ExportHotelRoomingIn {
+    hotel_id: Id,
+    from: Date,
+    /// The last night.
+    to: Date,
+}
+
+async fn hotel_rooming(call: Call, (): (), input: ExportHotelRoomingIn) -> Reply<Download> {
+    let Named { name, rows } = call.arg(input.hotel_id).arg(input.from).arg(input.to).run().await?;
+    let file_name = format!("分房名单 {name} {} {}", input.from.0, input.to.0);
+    Workbook::download(file_name, move |book| book.sheet(&name, HOTEL_ROOMING, rows)).await
+}
+
+async fn order_rooming(call: Call, requirement: Id, _: NoInput) -> Reply<Download> {
+    let Named { name, rows } = call.arg(requirement).run().await?;
+    Workbook::download(format!("名单 {name}"), |book| book.sheet("名单", &RoomingLists::columns(), rows)).await
+}
+
+#[derive(Deserialize, ToSchema)]
+#[serde(rename_all = "camelCase")]
+struct ExportStatementsIn {
+    /// `YYYY-MM`; this month if absent.
+    month: Option<Text>,
+    hotel_id: Option<Id>,
+    settle_type: Option<Text>,
+}
+
+#[derive(Deserialize)]
+struct Statements {
+    name: String,
+    totals: Vec<Value>,
+    lines: Vec<Value>,
+}
+
+async fn statements(call: Call, (): (), input: ExportStatementsIn) -> Reply<Download> {
+    let Statements { name, totals, lines } =
+        call.arg(input.month).arg(input.hotel_id).arg(input.settle_type).run().await?;
+    let fill = |book: &mut Workbook| {
+        book.sheet("汇总", STATEMENT_TOTALS, totals)?;
+        book.sheet("明细", STATEMENT_LINES, lines)
+    };
+    Workbook::download(format!("对账单 {name}"), fill).await
+}
