@@ -1,0 +1,9 @@
+\ir errors.sql
+\ir states.sql
+\ir roster.sql
+\ir notices.sql
+\ir holds.sql
+\ir answers.sql
+\ir retry.sql
+\ir reads.sql
+\ir invariants.sql
