@@ -118,3 +118,30 @@ begin
   );
 end $$;
 call core.expose('fleet.list_orders', fleet.managers(), 'List the orders whose trip is not over, soonest first.');
+
+-- For the console: each driver's fortnight, as runs of days. A free day is a run of one with no hold.
+create or replace function fleet.list_schedule(
+  p_actor_id bigint, p_from date = null, p_keyword text = null, p_page integer = null, p_page_size integer = null
+) returns jsonb
+language plpgsql stable as $$
+declare
+  v_drivers jsonb;
+  v_from constant date := coalesce(core.plausible_date(p_from, 'from'), core.today());
+begin
+  perform core.authorize(p_actor_id, 'fleet.list_schedule');
+  v_drivers := fleet.list_drivers(p_actor_id, p_keyword, true, p_page, p_page_size);
+  return jsonb_build_object('from', v_from) || core.page((
+    select jsonb_agg(driver || jsonb_build_object('runs', (
+      select jsonb_agg(jsonb_build_object('from', first_day, 'days', days, 'hold', fleet.hold_json(group_id))
+        order by first_day)
+      from (
+        select min(v_from + n) as first_day, count(*) as days, g.id as group_id
+        from generate_series(0, 13) n
+        left join fleet.assignment_group g on g.driver_id = (driver ->> 'driverId')::bigint and g.last_day >= v_from
+          and v_from + n between g.first_day and g.last_day and fleet.is_live(g)
+        group by g.id, case when g.id is null then n end
+      ) runs)) order by place)
+    from jsonb_array_elements(v_drivers -> 'records') with ordinality listed (driver, place)
+  ), (v_drivers ->> 'total')::bigint);
+end $$;
+call core.expose('fleet.list_schedule', fleet.managers(), 'List the drivers in service, with 14 days of their holds.');
