@@ -4,7 +4,7 @@
 //! In an `if`, null, false, zero and anything empty are false.
 
 use std::cmp::Ordering;
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fmt;
 use std::ops::Index;
 
@@ -83,12 +83,28 @@ impl Data {
         if self.text().is_empty() { other } else { self }
     }
 
+    /// The first entry for each value of `field`.
+    pub fn distinct(&self, field: &str) -> Self {
+        let mut seen = BTreeSet::new();
+        Self::List(self.into_iter().filter(|entry| seen.insert(entry[field].text())).cloned().collect())
+    }
+
     pub fn count(&self) -> usize {
         self.list().len()
     }
 
     pub fn sum(&self, field: &str) -> Self {
         Self::Number(self.into_iter().filter_map(|entry| entry[field].decimal()).sum::<Decimal>().to_string())
+    }
+
+    pub fn greatest(&self, field: &str) -> Self {
+        let greatest = self.into_iter().filter_map(|entry| entry[field].decimal()).max();
+        Self::Number(greatest.unwrap_or_default().to_string())
+    }
+
+    /// The sum of an object's fields, which are parted by spaces.
+    pub fn added(&self, fields: &str) -> Decimal {
+        fields.split(' ').filter_map(|field| self[field].decimal()).sum()
     }
 
     /// Tells a price of 0 from one that is unknown.
@@ -141,6 +157,11 @@ impl Data {
         format!("{}¥{digits}", if amount < Decimal::ZERO { "−" } else { "" })
     }
 
+    /// `15%` of 0.15. What is no number is shown as it is.
+    pub fn percent(&self) -> String {
+        self.decimal().map_or(self.or_dash().into(), |rate| format!("{}%", (rate * Decimal::ONE_HUNDRED).normalize()))
+    }
+
     /// `10-01`, of a date or an instant.
     pub fn month_day(&self) -> &str {
         self.text().get(5..10).unwrap_or(UNKNOWN)
@@ -154,6 +175,10 @@ impl Data {
     pub fn plus_days(&self, days: i32) -> Self {
         let later = self.date().and_then(|date| date.checked_add(jiff::Span::new().days(days)).ok());
         later.map_or(Self::Null, |date| Self::Text(date.to_string()))
+    }
+
+    pub fn days_until(&self, later: &Self) -> i32 {
+        self.date().zip(later.date()).map_or(0, |(date, later)| (later - date).get_days())
     }
 
     /// Friday and Saturday nights, which hotels price apart.

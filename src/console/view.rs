@@ -74,10 +74,24 @@ impl View {
         words::find(topic, code.text()).map_or(code.text(), |word| self.t(word.label))
     }
 
+    /// The codes of a topic in `words/`, in their order there.
+    pub fn codes(&self, topic: &str) -> Vec<Data> {
+        words::of(topic).iter().map(|word| Data::Text(word.code.into())).collect()
+    }
+
+    /// A topic's names by code, for a script.
+    pub fn names(&self, topic: &str) -> Data {
+        let named = words::of(topic).iter().map(|word| (word.code.into(), Data::Text(self.t(word.label).into())));
+        Data::Object(named.collect())
+    }
+
+    pub fn tone(&self, topic: &str, code: &Data) -> &'static str {
+        words::find(topic, code.text()).map_or("plain", |word| word.tone)
+    }
+
     /// A state, in words and in colour.
     pub fn badge(&self, topic: &str, code: &Data) -> askama::Result<Safe<String>> {
-        let tone = words::find(topic, code.text()).map_or("plain", |word| word.tone);
-        Badge { label: self.word(topic, code), tone }.render().map(Safe)
+        Badge { label: self.word(topic, code), tone: self.tone(topic, code) }.render().map(Safe)
     }
 
     pub fn weekday(&self, date: &Data) -> &str {
