@@ -8,6 +8,13 @@ $$;
 call outbox.define_kind('fleet.hold_notice', 'message', '司机 HOLD 通知', p_subject_kind => 'assignment_group',
   p_roles => fleet.managers(), p_still_wanted => 'fleet.awaits_answer');
 
+create or replace function fleet.describe_group(p_group_id bigint) returns text
+language sql stable as $$
+  select format('%s %s', d.name, to_char(g.first_day, 'YYYY-MM-DD'))
+  from fleet.assignment_group g join fleet.driver d on d.id = g.driver_id where g.id = p_group_id
+$$;
+call outbox.define_subject('assignment_group', 'fleet.describe_group');
+
 create or replace function fleet.token_digest(p_token text) returns bytea
 language sql stable as $$
   select sha256(convert_to(p_token, 'UTF8'))

@@ -1,7 +1,19 @@
-//! The anomaly desk.
+//! The anomaly desk, and the outbox's queues.
 
-use super::page::Page;
+use super::page::{Page, template};
+
+const SECTION: &str = "值班|On call";
 
 pub fn pages() -> Vec<Page> {
-    Vec::new()
+    vec![
+        Page::staff("/anomalies", "outbox.list_anomalies", "异常|Anomalies", template!("anomalies/list.html"))
+            .read("anomalies", "outbox.list_anomalies(actor, $status, $type, $severity, $tier, $page::integer, 50)")
+            .menu(SECTION, "alert"),
+        Page::staff("/anomalies/{anomalyId}", "outbox.read_anomaly", "异常|Anomaly", template!("anomalies/one.html"))
+            .read("anomaly", "outbox.read_anomaly(actor, $anomalyId::bigint)")
+            .under("/anomalies"),
+        Page::staff("/outbox", "outbox.list_kinds", "对外发送|Outbox", template!("anomalies/outbox.html"))
+            .read("kinds", "outbox.list_kinds(actor)")
+            .menu(SECTION, "send"),
+    ]
 }

@@ -25,7 +25,10 @@ async fn the_driver_answers_once_by_the_link_in_the_message() {
     }
     fleet.answer(&token, "DECLINED").await.refused(811007);
     accepted.record_call(Some("DECLINED")).await.refused(811007);
-    assert_has(&accepted.read().await, json!({"assignmentStatus": "ACCEPTED", "deliveryStatus": "SENT", "note": "收到"}));
+    assert_has(
+        &accepted.read().await,
+        json!({"assignmentStatus": "ACCEPTED", "deliveryStatus": "SENT", "note": "收到"}),
+    );
     assert_eq!(fleet.sql.count("core.audit where op_type = 'ANSWER_HOLD'").await, 1);
 
     fleet.answer(&fleet.token_of(&declined), "DECLINED").await.ok();

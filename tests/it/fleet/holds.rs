@@ -159,6 +159,9 @@ async fn the_list_shows_what_waits_for_the_manager() {
 
     let history = fleet.manager.get(&ordered.path("/history")).await.ok();
     assert_has(&history["records"][0], json!({"opType": "PHONE_DRIVER", "outcome": "ACCEPTED", "actorName": "车务"}));
-    assert_has(&history["records"][1], json!({"opType": "HOLD_DRIVER", "plate": format!("云P{}", ordered.crew.number)}));
+    assert_has(
+        &history["records"][1],
+        json!({"opType": "HOLD_DRIVER", "plate": format!("云P{}", ordered.crew.number)}),
+    );
     assert_eq!(fleet.sql.count("ops.driver_holds where needs_attention").await, 2);
 }

@@ -59,7 +59,7 @@ impl Crew {
 /// One generation of a hold, as one caller acts on it.
 #[derive(Clone)]
 pub struct Hold {
-    pub id: i64,
+    id: i64,
     generation: i64,
     crew: Crew,
     caller: Caller,
@@ -79,7 +79,7 @@ impl Fleet {
         crew(&self.manager).await
     }
 
-    pub async fn hold(&self) -> Hold {
+    async fn hold(&self) -> Hold {
         hold(&self.manager, json!({})).await
     }
 
@@ -131,7 +131,7 @@ impl Fleet {
     }
 
     /// The end of the link in the latest message to this hold's driver.
-    pub fn token_of(&self, hold: &Hold) -> String {
+    fn token_of(&self, hold: &Hold) -> String {
         let message = self.calls_to(hold).pop().unwrap();
         message["text"].as_str().unwrap().rsplit_once("/driver/").unwrap().1.into()
     }

@@ -137,7 +137,8 @@ async fn a_retry_under_way_refuses_others_without_waiting() {
     let other = fleet.database.connect().await;
 
     // First in a transaction, and then between its two, reading the partner's log.
-    for (start, end) in [(format!("begin; {}", call("fleet.retry_notice")), "rollback"), (call("fleet.begin_look_up"), "")]
+    for (start, end) in
+        [(format!("begin; {}", call("fleet.retry_notice")), "rollback"), (call("fleet.begin_look_up"), "")]
     {
         other.run(&start).await;
         assert_eq!(hold.retry("second").await.refused(100503), "资源被占用,请稍后重试");

@@ -11,7 +11,7 @@ async fn a_driver_or_a_plate_is_entered_once_however_it_is_typed() {
     let vehicle = |plate: &str| manager.post(VEHICLES, json!({"plate": plate, "seats": 7}));
 
     driver("+86 138-0000-0001").await.ok();
-    driver("13800000001").await.refused(811003);
+    driver("\u{ff11}\u{ff13}800000001").await.refused(811003);
     driver("1380000").await.refused_for("phone");
     vehicle("云p·a1234").await.ok();
     vehicle("云P A1234").await.refused(811004);
@@ -45,7 +45,10 @@ async fn a_crew_leaves_service_only_when_free_and_is_then_not_held() {
     for path in &paths {
         fleet.manager.put(path, json!({"active": false})).await.ok();
         fleet.manager.post(HOLD, hold.crew.trip(1, 3)).await.refused(811005);
-        assert_eq!(fleet.manager.get(&format!("{}?active=true", path.rsplit_once('/').unwrap().0)).await.ok()["total"], 0);
+        assert_eq!(
+            fleet.manager.get(&format!("{}?active=true", path.rsplit_once('/').unwrap().0)).await.ok()["total"],
+            0
+        );
         fleet.manager.put(path, json!({"active": true})).await.ok();
     }
     fleet.manager.post(HOLD, hold.crew.trip(1, 3)).await.ok();
