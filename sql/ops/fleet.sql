@@ -4,7 +4,7 @@ create or replace view ops.driver_holds as
 select id as assignment_group_id, generation, driver, plate, first_day, last_day, order_no, assignment_status,
   expires_at, delivery_status, can_retry, sent_at, phoned_at, last_error, needs_attention
 from fleet.current_hold;
-comment on view ops.driver_holds is 'Each hold on a driver: the driver''s answer, and apart from it the notice''s state.';
+comment on view ops.driver_holds is 'Each hold on a driver: their answer and, apart from it, the notice''s state.';
 
 create or replace view ops.notice_retries as
 select a.assignment_group_id, a.generation, a.attempt_id, a.created_at as at, u.username as operator, a.reason,

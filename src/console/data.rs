@@ -63,6 +63,11 @@ impl Data {
         self.text() == value.to_string()
     }
 
+    /// Whether it is one of these codes, which are parted by spaces.
+    pub fn is_among(&self, codes: &str) -> bool {
+        codes.split(' ').any(|code| code == self.text())
+    }
+
     pub fn list(&self) -> &[Self] {
         if let Self::List(entries) = self { entries } else { &[] }
     }

@@ -11,7 +11,7 @@ use axum::response::{IntoResponse, Redirect, Response};
 use super::page::Page;
 use super::view::View;
 use super::words::Language;
-use super::{assets, session};
+use super::{assets, session, shop};
 use crate::db::{Error, Message};
 
 const POLICY: &str =
@@ -123,7 +123,8 @@ impl ErrorPage {
         let (status, title) = match refusal.code {
             401 => {
                 let next: String = form_urlencoded::byte_serialize(self.address.as_bytes()).collect();
-                return Redirect::to(&format!("/sign-in?next={next}")).into_response();
+                let sign_in = if self.for_staff { "/sign-in" } else { shop::SIGN_IN };
+                return Redirect::to(&format!("{sign_in}?next={next}")).into_response();
             }
             403 | 808090 | 808091 => (StatusCode::FORBIDDEN, "无权查看此页|This page is not for your role"),
             404 | 100001 | 808100 => (StatusCode::NOT_FOUND, "找不到这个页面|There is no such page"),

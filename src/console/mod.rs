@@ -14,6 +14,7 @@ mod page;
 mod reads;
 mod sale;
 mod session;
+mod shop;
 mod view;
 mod words;
 
@@ -23,8 +24,9 @@ use crate::http::Api;
 
 pub fn routes(api: &mut Api) {
     // In the order of the menu, whose first entry is a role's home page.
-    let pages = [desk::pages, hotels::pages, fleet::pages, sale::pages, anomalies::pages, admin::pages];
+    let pages = [desk::pages, hotels::pages, fleet::pages, sale::pages, anomalies::pages, admin::pages, shop::pages];
     api.merge(page::routes(pages.iter().flat_map(|pages| pages()).collect()));
     api.merge(session::routes());
+    api.merge(shop::routes());
     api.merge(assets::routes());
 }

@@ -4,6 +4,7 @@ use std::sync::{Arc, OnceLock};
 
 use axum::Router;
 use axum::extract::{FromRequestParts, RawPathParams, Request, State};
+use axum::http::HeaderMap;
 use axum::response::{IntoResponse, Redirect, Response};
 use axum::routing::get;
 
@@ -15,6 +16,8 @@ use crate::db::{Error, Statement};
 use crate::http::{App, Call, Reply};
 
 pub type Render = fn(&View) -> askama::Result<String>;
+/// The ids that a request's credentials vouch for, by name.
+pub type Vouch = fn(&App, &HeaderMap) -> Vec<(&'static str, Option<i64>)>;
 
 /// A file in `templates/`. It sees the fields and methods of [`View`].
 macro_rules! template {
@@ -47,6 +50,7 @@ pub struct Page {
     pub assets: Vec<&'static str>,
     pub render: Render,
     reads: Vec<(&'static str, &'static str)>,
+    vouch: Vouch,
     joined: OnceLock<Reads>,
 }
 
@@ -73,6 +77,7 @@ impl Page {
             assets,
             render,
             reads,
+            vouch: |_, _| Vec::new(),
             joined,
         }
     }
@@ -81,6 +86,11 @@ impl Page {
     pub fn read(mut self, name: &'static str, sql: &'static str) -> Self {
         self.reads.push((name, sql));
         self
+    }
+
+    /// Gives the reads values that the URL cannot: any of the same name there is ignored.
+    pub fn vouched_for(self, vouch: Vouch) -> Self {
+        Self { vouch, ..self }
     }
 
     pub fn menu(self, section: &'static str, icon: &'static str) -> Self {
@@ -123,7 +133,10 @@ async fn respond(app: Arc<App>, pages: &[Page], page: &Page, request: Request) -
     let in_path = in_path.map_err(|_| Error::named("FIELD_MALFORMED", [&"URL"]))?;
     let in_query = form_urlencoded::parse(head.uri.query().unwrap_or_default().as_bytes());
     let given = in_query.chain(in_path.iter().map(|(name, value)| (name.into(), value.into())));
-    let query = Data::Object(given.map(|(name, value)| (name.into(), Data::Text(value.trim().into()))).collect());
+    let vouched = (page.vouch)(&app, &head.headers).into_iter();
+    let vouched = vouched.map(|(name, id)| (name.into(), id.map_or(Data::Null, |id| Data::Number(id.to_string()))));
+    let given = given.map(|(name, value)| (name.into(), Data::Text(value.trim().into())));
+    let query = Data::Object(given.chain(vouched).collect());
 
     let first_parameter = if call.is_some() { Call::FIRST_OWN_PARAMETER } else { 2 };
     let reads = page.joined.get_or_init(|| Reads::join(&page.reads, page.operation, &app.catalogue, first_parameter));

@@ -17,7 +17,7 @@ use crate::http::{App, Reply, envelope, input};
 
 const LANGUAGE: &str = "holdfast_language";
 const FOR_A_YEAR: &str = "; Max-Age=31536000";
-const AT_ONCE: &str = "; Max-Age=0";
+pub const AT_ONCE: &str = "; Max-Age=0";
 
 pub fn routes() -> Router<Arc<App>> {
     Router::new().route("/session", post(sign_in).delete(sign_out)).route("/session/language", put(set_language))
@@ -51,7 +51,7 @@ async fn set_language(request: Request) -> Reply<Response> {
     Ok(setting(&received.head.headers, LANGUAGE, "en", if english { FOR_A_YEAR } else { AT_ONCE }))
 }
 
-fn setting(asked_with: &HeaderMap, name: &str, value: &str, lifetime: &str) -> Response {
+pub fn setting(asked_with: &HeaderMap, name: &str, value: &str, lifetime: &str) -> Response {
     // TLS ends at a proxy, so only the browser knows whether it is in use.
     let over_tls = asked_with.get(ORIGIN).is_some_and(|origin| origin.as_bytes().starts_with(b"https:"));
     let secure = if over_tls { "; Secure" } else { "" };
