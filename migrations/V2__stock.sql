@@ -1,5 +1,8 @@
 create schema stock;
 
+-- A domain's CHECK is compiled once, and a table's again for every statement.
+create domain stock.room_count as integer check (value > 0);
+
 create table stock.hotel (
   id bigint generated always as identity primary key,
   name text not null,
@@ -41,13 +44,13 @@ create table stock.hold (
   holder_id bigint not null,
   room_type_id bigint not null,
   night date not null,
-  rooms integer not null check (rooms > 0),
+  rooms stock.room_count not null,
   taken_at timestamptz not null,
   released_at timestamptz,
   holder_kind text not null
 );
 create unique index one_open_hold_per_night on stock.hold (holder_id, holder_kind, night) where released_at is null;
-create index on stock.hold (room_type_id, night);
+create index on stock.hold (room_type_id, night) where released_at is null;
 
 create type stock.room_night as (room_type_id bigint, night date);
 

@@ -7,7 +7,7 @@
 --
 -- The server tries a command first without waiting. If that is refused as BUSY it queues the request in process,
 -- under the key that the refusal names, and calls again with the time already spent in `holdfast.waited_ms`.
--- So one stuck key costs it one connection, however many requests want that key.
+-- So one stuck key costs it two connections, however many requests want that key.
 
 call core.define_setting('house.lock_wait', 'duration', '3s',
   'How long a command waits for locks, in all, before 100503.', '0s', '30s');

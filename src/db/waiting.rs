@@ -2,7 +2,7 @@
 //!
 //! A waiter holds a connection, so a request first runs with no waiting. That settles its role, its shape and its
 //! repeat window, and nearly always the request itself. If the database answers "busy", the request joins a queue
-//! here, for the key that the answer names, and only the head of each queue waits in PostgreSQL.
+//! here, for the key that the answer names, and only the first two of each queue wait in PostgreSQL.
 //! The queues are for fairness alone: exclusion is the database's.
 
 use std::collections::HashMap;
@@ -18,7 +18,10 @@ use super::{DEFAULT_WAIT, Db, Error, Statement};
 const FIRST_POLL: Duration = Duration::from_millis(25);
 const SLOWEST_POLL: Duration = Duration::from_millis(400);
 
-type Queue = tokio::sync::Mutex<()>;
+/// One to hold the lock, and one already at its door: so a hand-over costs no round trip.
+const TURNS_A_QUEUE: usize = 2;
+
+type Queue = Semaphore;
 
 pub struct WaitingRoom {
     queues: Mutex<HashMap<String, Weak<Queue>>>,
@@ -40,10 +43,14 @@ impl WaitingRoom {
         if queues.len() == queues.capacity() {
             queues.retain(|_, queue| queue.strong_count() > 0);
         }
-        let queue = Arc::default();
+        let queue = new_queue();
         queues.insert(key.to_owned(), Arc::downgrade(&queue));
         queue
     }
+}
+
+fn new_queue() -> Arc<Queue> {
+    Arc::new(Semaphore::new(TURNS_A_QUEUE))
 }
 
 /// The statement's `$1` is set here: null to forbid waiting, else the milliseconds already waited.
@@ -56,8 +63,8 @@ pub async fn run(db: &Db, mut statement: Statement) -> Result<Vec<Row>, Error> {
     metrics::counter!("holdfast_lock_waits_total").increment(1);
 
     let deadline = started + Duration::from_millis(busy.wait_ms);
-    let queue = busy.queue.as_deref().map(|key| db.waiting_room.queue(key)).unwrap_or_default();
-    let Ok(_turn) = timeout_at(deadline, queue.lock()).await else { return Err(Error::Busy(busy)) };
+    let queue = busy.queue.as_deref().map_or_else(new_queue, |key| db.waiting_room.queue(key));
+    let Ok(_turn) = timeout_at(deadline, queue.acquire()).await else { return Err(Error::Busy(busy)) };
 
     // With every seat taken by locks that are stuck, a briefly held one must still be won: so keep trying.
     let mut pause = FIRST_POLL;

@@ -91,7 +91,7 @@ async fn a_crowd_on_one_requirement_holds_up_nobody_else() {
     other.submit(&[TWIN.on(1, 1)]).await.ok();
     assert_eq!(stuck.read().await["status"], "PROCESSING");
     assert!(crowd.iter().all(|request| !request.is_finished()));
-    assert!(desk.sql.count("ops.locks where state = 'waiting'").await <= 1, "the crowd takes one connection");
+    assert!(desk.sql.count("ops.locks where state = 'waiting'").await <= 2, "the crowd takes two connections");
 
     holder.run("commit").await;
     assert!(join_all(crowd).await.into_iter().all(|answer| answer.unwrap().code == 200));
