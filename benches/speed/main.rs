@@ -25,6 +25,9 @@ async fn main() {
     if wanted("desk") {
         desk::run(&rig).await;
     }
+    if wanted("desk-large") {
+        desk::run_at_ten_times(&rig).await;
+    }
     if wanted("outbox") {
         outbox::run(&rig).await;
     }
