@@ -6,3 +6,4 @@
 \ir outbox.sql
 \ir fleet.sql
 \ir sale.sql
+\ir readers.sql

@@ -5,7 +5,7 @@ use std::process::Command;
 
 use holdfast::PrivatePostgres;
 
-use crate::support::{free_port, holdfast, succeed};
+use crate::support::{CLUSTER, folder_of, free_port, holdfast, succeed};
 
 #[test]
 fn each_sslmode_agrees_with_psql() {
@@ -18,8 +18,7 @@ fn each_sslmode_agrees_with_psql() {
         let key = ["req", "-x509", "-nodes", "-newkey", "ec", "-pkeyopt", "ec_paramgen_curve:prime256v1"];
         succeed(Command::new("openssl").args(key).args(subject).args(files));
     }
-    let plain = &*crate::support::CLUSTER;
-    let account = std::fs::metadata(plain.url("postgres").split("host=").nth(1).unwrap()).unwrap().uid();
+    let account = std::fs::metadata(folder_of(&CLUSTER)).unwrap().uid();
     std::os::unix::fs::chown(path("server.key"), Some(account), None).unwrap();
 
     let port = free_port();

@@ -4,7 +4,7 @@ use std::sync::LazyLock;
 
 use reqwest::header::HeaderMap;
 use reqwest::{Method, RequestBuilder};
-use serde_json::Value;
+use serde_json::{Value, json};
 
 /// With no idle connections, because each test has a runtime of its own.
 pub static HTTP: LazyLock<reqwest::Client> = LazyLock::new(|| {
@@ -22,6 +22,11 @@ pub struct Caller {
 impl Caller {
     pub fn anonymous(base: &str) -> Self {
         Self { base: base.into(), token: None, id: 0, headers: Vec::new() }
+    }
+
+    pub async fn signed_in(&self, username: &str, password: &str) -> Self {
+        let session = self.post("/v3/admin/auth/login", json!({"username": username, "password": password})).await.ok();
+        Self { id: id(&session["userId"]), ..self.with_token(session["token"].as_str().unwrap()) }
     }
 
     pub fn with_token(&self, token: &str) -> Self {

@@ -16,18 +16,28 @@ const TEMPLATE_FILES: [&str; 3] =
 
 pub static CLUSTER: LazyLock<PrivatePostgres> = LazyLock::new(|| {
     let cluster = PrivatePostgres::temporary(&["fsync=off", "full_page_writes=off", "max_connections=400"]).unwrap();
-    succeed(psql(&cluster, "postgres").args(["-c", &format!("create database {TEMPLATE}")]));
-    succeed(holdfast().arg("migrate").env("DATABASE_URL", cluster.url(TEMPLATE)));
-    succeed(psql(&cluster, TEMPLATE).args(TEMPLATE_FILES.iter().flat_map(|file| ["-f", file])));
+    create_with_fixtures(&cluster, TEMPLATE);
+    cluster
+});
+
+/// A new database with the staff, who all have `PASSWORD`, and the hotels.
+pub fn create_with_fixtures(cluster: &PrivatePostgres, database: &str) {
+    succeed(psql(cluster, "postgres").args(["-c", &format!("create database {database}")]));
+    succeed(holdfast().arg("migrate").env("DATABASE_URL", cluster.url(database)));
+    succeed(psql(cluster, database).args(TEMPLATE_FILES.iter().flat_map(|file| ["-f", file])));
 
     let mut set_password = holdfast();
     set_password.args(["user", "password", "admin"]).env("HOLDFAST_PASSWORD", PASSWORD);
-    succeed(set_password.env("DATABASE_URL", cluster.url(TEMPLATE)));
+    succeed(set_password.env("DATABASE_URL", cluster.url(database)));
     let share_it =
         "insert into core.password select id, hash from core.app_user, core.password where id not in (0, user_id)";
-    succeed(psql(&cluster, TEMPLATE).args(["-c", share_it]));
-    cluster
-});
+    succeed(psql(cluster, database).args(["-c", share_it]));
+}
+
+/// The folder of a cluster's files and its socket.
+pub fn folder_of(cluster: &PrivatePostgres) -> String {
+    cluster.url("postgres").split("host=").nth(1).unwrap().into()
+}
 
 pub fn psql(cluster: &PrivatePostgres, database: &str) -> Command {
     let mut psql = Command::new(cluster.program("psql"));

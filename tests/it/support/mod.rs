@@ -10,10 +10,8 @@ mod sql;
 use std::collections::HashMap;
 use std::sync::{LazyLock, Mutex};
 
-use serde_json::json;
-
 pub use client::{Answer, Caller, HTTP, id};
-pub use cluster::{CLUSTER, Database, PASSWORD, psql, succeed};
+pub use cluster::{CLUSTER, Database, PASSWORD, create_with_fixtures, folder_of, psql, succeed};
 pub use instance::{Instance, holdfast};
 pub use sql::{Sql, eventually};
 
@@ -57,11 +55,7 @@ impl App {
     }
 
     pub async fn sign_in(&self, username: &str, password: &str) -> Caller {
-        let credentials = json!({"username": username, "password": password});
-        let session = self.anonymous().post("/v3/admin/auth/login", credentials).await.ok();
-        let mut caller = self.anonymous().with_token(session["token"].as_str().unwrap());
-        caller.id = id(&session["userId"]);
-        caller
+        self.anonymous().signed_in(username, password).await
     }
 
     pub async fn openapi(&self) -> serde_json::Value {

@@ -17,7 +17,7 @@ impl Sql {
     }
 
     pub async fn run(&self, sql: &str) {
-        self.0.batch_execute(sql).await.unwrap_or_else(|error| panic!("{sql}\n{error:?}"));
+        self.0.batch_execute(sql).await.unwrap_or_else(|error| panic!("{sql:.600}\n{error:?}"));
     }
 
     /// The error that the statements must end in.
@@ -26,7 +26,7 @@ impl Sql {
     }
 
     pub async fn value<T: FromSqlOwned>(&self, sql: &str) -> T {
-        self.0.query_typed_one(sql, &[]).await.unwrap_or_else(|error| panic!("{sql}\n{error:?}")).get(0)
+        self.0.query_typed_one(sql, &[]).await.unwrap_or_else(|error| panic!("{sql:.600}\n{error:?}")).get(0)
     }
 
     /// The rows of a query, as JSON objects.

@@ -1,0 +1,108 @@
+//! What the drill runs on: a PostgreSQL of its own, two instances, the simulated partner and some data.
+
+use std::sync::Mutex;
+use std::time::Duration;
+
+use futures_util::future::join_all;
+use holdfast::PrivatePostgres;
+use serde_json::json;
+
+use super::history::History;
+use super::work::Memory;
+use crate::support::partner::Partner;
+use crate::support::{Caller, Instance, PASSWORD, Sql, create_with_fixtures, eventually};
+
+pub const DRIVERS: i64 = 20;
+pub const MEMBERS: usize = 100;
+const DATABASE: &str = "drill";
+
+pub struct Stage {
+    pub instances: Mutex<[Instance; 2]>,
+    pub partner: Partner,
+    pub history: History,
+    pub memory: Mutex<Memory>,
+    pub coordinators: [Caller; 2],
+    pub admin: Caller,
+    pub buyers: Vec<Caller>,
+    first_night: jiff::civil::Date,
+    config: String,
+    postgres: PrivatePostgres,
+}
+
+impl Stage {
+    pub async fn set(planted_bug: &str) -> Self {
+        // A process crash loses nothing that the kernel has, so fsync would only slow the drill.
+        let postgres = PrivatePostgres::temporary(&["fsync=off", "max_wal_size=128MB"]).unwrap();
+        create_with_fixtures(&postgres, DATABASE);
+        let partner = Partner::start();
+        let config = partner.config_for(&["sms", "payment", "pms.sim", "webhook.alerts", "webhook.events"], 1000);
+        let instances = [(); 2].map(|()| Instance::serve(&postgres.url(DATABASE), &config));
+
+        let sql = Sql::connect(&postgres.url(DATABASE)).await;
+        sql.wait_until("outbox.has_partner('pms.sim')").await;
+        sql.run(
+            &include_str!("stage.sql")
+                .replace(":drivers", &DRIVERS.to_string())
+                .replace(":members", &MEMBERS.to_string()),
+        )
+        .await;
+        sql.run(planted_bug).await;
+
+        let anonymous = Caller::anonymous(&instances[0].base);
+        let sign_in = |name| anonymous.signed_in(name, PASSWORD);
+        let admin = sign_in("admin").await;
+        let buyers = join_all((1..=MEMBERS).map(async |member| {
+            let grant = admin.post(&format!("/v3/admin/sale/members/{member}/token"), json!({"channel": "direct"}));
+            anonymous.with_token(grant.await.ok()["token"].as_str().unwrap())
+        }));
+        Self {
+            buyers: buyers.await,
+            coordinators: [sign_in("coordinator1").await, sign_in("coordinator2").await],
+            first_night: sql.value("select core.today() + 30").await,
+            instances: Mutex::new(instances),
+            history: History::default(),
+            memory: Mutex::default(),
+            admin,
+            partner,
+            config,
+            postgres,
+        }
+    }
+
+    pub fn night(&self, number: i64) -> String {
+        (self.first_night + jiff::Span::new().days(number)).to_string()
+    }
+
+    /// Waits out a crash.
+    pub async fn sql(&self) -> Sql {
+        let url = self.postgres.url(DATABASE);
+        eventually("PostgreSQL is up", || async { tokio_postgres::connect(&url, tokio_postgres::NoTls).await.is_ok() })
+            .await;
+        Sql::connect(&url).await
+    }
+
+    pub fn kill_and_replace(&self, which: usize) {
+        self.instances.lock().unwrap()[which].kill();
+        let successor = Instance::serve(&self.postgres.url(DATABASE), &self.config);
+        let killed = std::mem::replace(&mut self.instances.lock().unwrap()[which], successor);
+        self.history.read_log(&killed.log());
+    }
+
+    /// Lets leases, back-offs and payment windows run out, with no more faults, until only a person could do more.
+    pub async fn settle(&self) -> Sql {
+        let sql = self.sql().await;
+        let is_busy = "select exists (select from outbox.news) or exists (
+            select from outbox.event where status = 'PROCESSING' or status = 'PENDING' and due_at <= core.now())";
+        for _ in 0..6 {
+            sql.advance_clock("5min").await;
+            tokio::time::sleep(Duration::from_millis(1200)).await;
+            sql.wait_until(&format!("not ({is_busy})")).await;
+        }
+        for instance in self.instances.lock().unwrap().iter_mut() {
+            instance.signal(nix::sys::signal::Signal::SIGTERM);
+            instance.wait();
+            self.history.read_log(&instance.log());
+        }
+        sql
+    }
+}

@@ -1,0 +1,209 @@
+//! What the clerks and buyers do. They share few requirements, drivers and nights, so that they collide.
+
+use std::time::Duration;
+
+use fastrand::Rng;
+use reqwest::Method;
+use serde_json::{Value, json};
+
+use super::stage::{DRIVERS, MEMBERS, Stage};
+use crate::support::desk::{DOUBLE, INN, TWIN};
+use crate::support::{Caller, HTTP};
+
+const REQUIREMENTS: usize = 5;
+const PAYABLE_ORDERS: usize = 12;
+
+/// What they believe, which a fault can make wrong.
+#[derive(Default)]
+pub struct Memory {
+    /// An order's reply, and its owner.
+    requirements: [(Value, Option<usize>); REQUIREMENTS],
+    holds: Vec<Value>,
+    /// The buyer, and the order's number.
+    unpaid: Vec<(usize, String)>,
+    paid: Vec<String>,
+}
+
+struct Turn<'a> {
+    stage: &'a Stage,
+    rng: &'a mut Rng,
+}
+
+pub async fn do_something(stage: &Stage, rng: &mut Rng) {
+    let mut turn = Turn { stage, rng };
+    match turn.rng.u8(..100) {
+        0..62 => turn.desk().await,
+        62..76 => turn.fleet().await,
+        76..86 => turn.buy().await,
+        86..96 => turn.pay().await,
+        _ => turn.manage_sale().await,
+    };
+}
+
+fn take_any<T>(rng: &mut Rng, list: &mut Vec<T>) -> Option<T> {
+    (!list.is_empty()).then(|| list.remove(rng.usize(..list.len())))
+}
+
+impl Turn<'_> {
+    fn memory(&self) -> std::sync::MutexGuard<'_, Memory> {
+        self.stage.memory.lock().unwrap()
+    }
+
+    fn base(&mut self) -> String {
+        self.stage.instances.lock().unwrap()[self.rng.usize(..2)].base.clone()
+    }
+
+    async fn call(
+        &mut self,
+        kind: &'static str,
+        caller: &Caller,
+        route: (Method, &str),
+        body: Value,
+    ) -> Result<Value, i64> {
+        // One caller in fifty hangs up almost at once.
+        let patience = Duration::from_millis(if self.rng.u8(..50) == 0 { self.rng.u64(1..10) } else { 30_000 });
+        let request = caller.at(&self.base()).request(route.0, route.1).json(&body).timeout(patience);
+        self.stage.history.call(kind, request).await
+    }
+
+    async fn post_as_admin(&mut self, kind: &'static str, path: &str, body: Value) -> Result<Value, i64> {
+        self.call(kind, &self.stage.admin, (Method::POST, path), body).await
+    }
+
+    async fn desk(&mut self) -> Option<()> {
+        let slot = self.rng.usize(..REQUIREMENTS);
+        let (order, owner) = self.memory().requirements[slot].clone();
+        if order.is_null() || self.rng.u8(..100) == 0 {
+            return self.replace_order(slot).await;
+        }
+        let (actor, day) = (owner.unwrap_or(self.rng.usize(..2)), self.rng.i32(1..=3));
+        let (kind, method, rest, body) = match self.rng.u8(..100) {
+            _ if owner.is_none() => ("claim", Method::POST, "/claim".into(), json!({})),
+            0..45 => {
+                let plan = [1, 2, 3].map(|day| [TWIN, DOUBLE, INN][self.rng.usize(..3)].on(day, self.rng.i32(1..=3)));
+                ("submit", Method::POST, "/assignments".into(), json!({"items": plan}))
+            }
+            45..58 => ("confirm", Method::POST, format!("/assignments/days/{day}/confirm"), json!({})),
+            58..82 => ("clear", Method::DELETE, "/assignments".into(), json!({})),
+            82..88 => ("clear day", Method::DELETE, format!("/assignments/days/{day}"), json!({})),
+            88..93 => (
+                "transfer",
+                Method::POST,
+                "/transfer".into(),
+                json!({"toUserId": self.stage.coordinators[1 - actor].id}),
+            ),
+            _ => ("release", Method::POST, "/release".into(), json!({})),
+        };
+        let path = format!("/v3/admin/order/hotel-requirements/{}{rest}", order["requirementId"].as_str()?);
+        let owner = match (kind, self.call(kind, &self.stage.coordinators[actor], (method, &path), body).await) {
+            ("claim", Ok(_)) => Some(actor),
+            ("transfer", Ok(_)) | (_, Err(808110 | 809001)) => Some(1 - actor),
+            ("release", Ok(_)) | (_, Err(808116)) => None,
+            _ => return None,
+        };
+        self.memory().requirements[slot].1 = owner;
+        None
+    }
+
+    async fn replace_order(&mut self, slot: usize) -> Option<()> {
+        let nights = vec![json!({"city": "丽江", "roomCount": 2}); 3];
+        let order =
+            json!({"orderNo": self.rng.u64(..).to_string(), "startDate": self.stage.night(0), "nights": nights});
+        let entered = self.post_as_admin("enter order", "/v3/admin/order/orders", order).await.ok()?;
+        let (old, _) = std::mem::replace(&mut self.memory().requirements[slot], (entered, None));
+        let path = format!("/v3/admin/order/orders/{}/cancel", old["orderId"].as_str()?);
+        while let Err(0 | 503 | 100503) = self.post_as_admin("cancel order", &path, json!({"reason": "演练"})).await {
+        }
+        None
+    }
+
+    async fn fleet(&mut self) -> Option<()> {
+        let day = self.stage.night(self.rng.i64(0..200));
+        let mut body = json!({"driverId": self.rng.i64(1..=DRIVERS), "vehicleId": self.rng.i64(1..=DRIVERS), "from": day, "to": day});
+        let is_crowded = self.memory().holds.len() > 30;
+        let held = if is_crowded || self.rng.bool() {
+            take_any(self.rng, &mut self.stage.memory.lock().unwrap().holds)
+        } else {
+            None
+        };
+        let Some(hold) = held else {
+            let hold = self.post_as_admin("hold", "/admin/fleet/assignments/hold", body).await.ok()?;
+            self.memory().holds.push(hold);
+            return None;
+        };
+        let path = |rest| format!("/admin/fleet/assignments/{}/{rest}", hold["assignmentGroupId"].as_str().unwrap());
+        let hold = match self.rng.u8(..3) {
+            0 => {
+                return self
+                    .post_as_admin("cancel hold", &path("cancel"), json!({"reason": "演练"}))
+                    .await
+                    .ok()
+                    .map(drop);
+            }
+            1 => self.post_as_admin("reassign", &path("reassign"), body).await.unwrap_or(hold),
+            _ => {
+                body = json!({"attemptId": self.rng.u64(..).to_string(), "reason": "演练"});
+                let retry = crate::support::desk::with(hold.clone(), body);
+                self.post_as_admin("retry notice", "/admin/fleet/assignments/hold-notification/retry", retry)
+                    .await
+                    .ok();
+                hold
+            }
+        };
+        self.memory().holds.push(hold);
+        None
+    }
+
+    async fn buy(&mut self) -> Option<()> {
+        let (buyer, first, nights) = (self.rng.usize(..MEMBERS), self.rng.i64(0..12), self.rng.i64(1..=3));
+        let stay = json!({
+            "roomTypeId": TWIN.room_type, "checkIn": self.stage.night(first), "checkOut": self.stage.night(first + nights),
+            "rooms": 1, "guests": 2, "expectedTotal": 500 * nights
+        });
+        let route = (Method::POST, "/v3/sale/campaigns/1/orders");
+        let order = self.call("buy", &self.stage.buyers[buyer], route, stay).await.ok()?;
+        let mut memory = self.memory();
+        memory.unpaid.push((buyer, order["orderNo"].as_str()?.into()));
+        if memory.unpaid.len() > PAYABLE_ORDERS {
+            memory.unpaid.remove(0);
+        }
+        None
+    }
+
+    /// The callback comes never, once or twice.
+    async fn pay(&mut self) -> Option<()> {
+        let (buyer, order_no) = take_any(self.rng, &mut self.stage.memory.lock().unwrap().unpaid)?;
+        let path = format!("/v3/sale/orders/{order_no}");
+        let order = self.call("read order", &self.stage.buyers[buyer], (Method::GET, &path), json!({})).await.ok()?;
+        if order["status"] == "CREATING" || order["status"] == "PAYING" && order["payUrl"].is_null() {
+            self.memory().unpaid.push((buyer, order_no));
+            return None;
+        }
+        let key = order["payUrl"].as_str()?.rsplit('/').next()?;
+        self.stage.partner.pay(key).then(|| self.memory().paid.push(order_no))?;
+
+        let body = json!({"type": "payment", "key": key, "status": "SUCCEEDED", "amount": order["total"]}).to_string();
+        let signer = standardwebhooks::Webhook::new(self.stage.partner.secret()).unwrap();
+        for _ in 0..self.rng.u8(..3) {
+            let now = jiff::Timestamp::now().as_second();
+            let callback = HTTP.post(format!("{}/v3/callbacks/payment", self.base())).body(body.clone());
+            let callback = callback.header("webhook-id", key).header("webhook-timestamp", now);
+            let signed = callback.header("webhook-signature", signer.sign(key, now, body.as_bytes()).unwrap());
+            self.stage.history.call("callback", signed).await.ok();
+        }
+        None
+    }
+
+    async fn manage_sale(&mut self) -> Option<()> {
+        if self.rng.u8(..4) == 0 {
+            let reopen = "/v3/admin/sale/hotels/1/reopen";
+            return self.post_as_admin("reopen hotel", reopen, json!({"reason": "演练"})).await.ok().map(drop);
+        }
+        // Some paid orders are left alone, to end confirmed.
+        (self.memory().paid.len() > 10).then_some(())?;
+        let order_no = take_any(self.rng, &mut self.stage.memory.lock().unwrap().paid)?;
+        let path = format!("/v3/admin/sale/orders/{order_no}/cancel");
+        while let Err(0 | 503 | 100503) = self.post_as_admin("cancel sale", &path, json!({"reason": "演练"})).await {}
+        None
+    }
+}
