@@ -16,23 +16,6 @@ create unique index one_group_per_departure on house.tour_group (departure_code)
 create index on house.tour_group (start_date, id);
 create index on house.tour_group (claimer_id, start_date);
 
-alter table house.requirement
-  -- These two repeat the order's, so that a submit reads one row to know whether it may go on.
-  add column departure_code text,
-  add column in_exception boolean not null default false,
-  add column has_read_only_rows boolean not null default false,
-  add column reject_reason text,
-  -- The morning of departure.
-  add column end_date date not null generated always as (start_date + night_count) stored,
-  add constraint member_is_not_processing check (status <> 'PROCESSING' or departure_code is null);
-create index on house.requirement (departure_code) where departure_code is not null;
-create index on house.requirement (end_date);
-create index on house.requirement using gist (daterange(start_date, end_date));
-create index open_requirements on house.requirement (end_date) where status in ('PENDING', 'PROCESSING', 'REJECTED');
-create index on house.requirement (claimer_id) where has_read_only_rows;
-
-alter table house.tour_order add column exception_reason text;
-
 -- What one hotel was asked. It never gains a row, so an answer is always to what the hotel was shown.
 create table house.inquiry (
   id bigint generated always as identity primary key,
@@ -53,20 +36,6 @@ create table house.inquiry_token (
   token text primary key,
   inquiry_id bigint not null unique references house.inquiry
 );
-
--- No constraints: PostgreSQL would prepare each one for every submit and clear. house.violations checks them.
-alter table house.assignment
-  add column inquiry_id bigint,
-  add column reply text,
-  add column offered_count integer,
-  add column offered_price numeric(12, 2),
-  add column confirmation_no text,
-  add column held_until timestamptz,
-  add column reply_note text,
-  -- A row whose count changes is an unasked inquiry again, but the hotel still has it, as what it was before.
-  add column earlier_status text;
-create index confirmed_rows on house.assignment (hotel_id, stay_date) include (requirement_id)
-  where status = 'CONFIRMED' and deleted_at is null;
 
 -- "Tell the hotel": what one command took away from one order's bookings at one hotel.
 create table house.task (
@@ -109,17 +78,6 @@ create table house.task_line (
 );
 create index on house.task_line (task_id);
 
-alter table house.guest
-  add column kind text not null default 'ADULT' check (kind in ('ADULT', 'CHILD', 'GUIDE', 'DRIVER')),
-  add column needs_bed boolean not null default true,
-  add column gender text check (gender in ('MALE', 'FEMALE')),
-  add column id_number text,
-  add column family text,
-  -- Guests with the same label share a room.
-  add column room text,
-  add column room_category text,
-  add column remark text;
-
 -- A night on which a guest is not in the usual room. With no `room`, the guest does not stay that night.
 create table house.guest_night (
   guest_id bigint references house.guest on delete cascade,
@@ -129,8 +87,12 @@ create table house.guest_night (
   primary key (guest_id, day_number)
 );
 
--- Trigrams suit order numbers. Names are indexed by character: two make a Chinese name, too few for a trigram.
+-- Search. Trigrams suit Latin letters and digits. Chinese is indexed by character: two make a name, too few for a
+-- trigram, and under the C locale it has none.
 create extension if not exists pg_trgm;
 create index on house.tour_order using gin (lower(order_no) gin_trgm_ops) with (fastupdate = off);
+create index on house.tour_order using gin (string_to_array(lower(order_no), null)) with (fastupdate = off);
 create index on house.guest using gin (string_to_array(lower(name), null)) with (fastupdate = off);
 create index on house.guest (phone) where phone is not null;
+create index on house.requirement using gin (cities) with (fastupdate = off);
+create index on house.requirement using gist (daterange(start_date, end_date));

@@ -31,9 +31,11 @@ begin
       'hotelName', (select name from stock.hotel where id = (e.detail ->> 'hotelId')::bigint),
       'amount', coalesce(e.detail -> 'penalty', e.detail -> 'price'),
       'rows', array(
-        select jsonb_build_object('change', touched.change, 'assignmentId', a.id, 'stayDate', known.terms -> 'stayDate',
-          'hotelName', h.name, 'roomTypeName', t.name, 'roomCount', known.terms -> 'roomCount',
-          'settlementPrice', known.terms -> 'settlementPrice')
+        select jsonb_build_object('change', touched.change, 'assignmentId', touched.assignment_id,
+          'stayDate', known.terms -> 'stayDate',
+          'hotelName', (select name from stock.hotel where id = (known.terms ->> 'hotelId')::bigint),
+          'roomTypeName', (select name from stock.room_type where id = (known.terms ->> 'roomTypeId')::bigint),
+          'roomCount', known.terms -> 'roomCount', 'settlementPrice', known.terms -> 'settlementPrice')
         from (
           select 0, 'BEFORE', assignment_id, terms from overwritten where entry_id = e.id
           union all
@@ -45,15 +47,13 @@ begin
           ) lists (n, change, path), jsonb_path_query(e.detail, path::jsonpath) id
           where id <> 'null'
         ) touched (n, change, assignment_id, terms)
-        join house.assignment a on a.id = touched.assignment_id
         cross join lateral (
           select coalesce(touched.terms, (
             select terms from overwritten where assignment_id = a.id and entry_id > e.id order by entry_id limit 1
-          ), house.terms_json(a)) offset 0
+          ), house.terms_json(a))
+          from house.assignment a where a.id = touched.assignment_id offset 0
         ) known (terms)
-        join stock.room_type t on t.id = (known.terms ->> 'roomTypeId')::bigint
-        join stock.hotel h on h.id = t.hotel_id
-        order by known.terms ->> 'stayDate', a.id, touched.n)
+        order by known.terms ->> 'stayDate', touched.assignment_id, touched.n)
     ) order by e.id desc), (select count(*) from entry))
     from (
       select * from entry order by id desc

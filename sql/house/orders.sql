@@ -27,9 +27,9 @@ declare
   v_start_date constant date := core.plausible_date(core.required(p_start_date, 'startDate'), 'startDate');
   v_requirement_id bigint;
 begin
-  insert into house.requirement (order_id, start_date, night_count, departure_code, claimer_id, in_exception)
+  insert into house.requirement (order_id, start_date, night_count, departure_code, claimer_id, in_exception, cities)
   select id, v_start_date, cardinality(v_nights), departure_code, (house.group_of(departure_code)).claimer_id,
-    status = 'EXCEPTION'
+    status = 'EXCEPTION', array(select distinct city from unnest(v_nights))
   from house.tour_order where id = p_order_id
   returning id into v_requirement_id;
 

@@ -5,16 +5,22 @@ create or replace function house.orders_matching(p_keyword text) returns bigint[
 language plpgsql stable set plan_cache_mode = force_custom_plan as $$
 declare
   v_lower constant text := lower(p_keyword);
+  v_characters constant text[] := string_to_array(v_lower, null);
+  v_has_trigram constant boolean := v_lower ~ '[a-z0-9]{3}';
   v_pattern constant text := '%' || regexp_replace(v_lower, '[\\%_]', '\\\&', 'g') || '%';
 begin
   return array(
-    select id from house.tour_order where lower(order_no) like v_pattern
-    union
+    select id from house.tour_order where v_has_trigram and lower(order_no) like v_pattern
+    union all
+    select id from house.tour_order
+    where not v_has_trigram and string_to_array(lower(order_no), null) @> v_characters
+      and strpos(lower(order_no), v_lower) > 0
+    union all
     select order_id from house.guest
-    where string_to_array(lower(name), null) @> string_to_array(v_lower, null) and strpos(lower(name), v_lower) > 0
-    union
+    where string_to_array(lower(name), null) @> v_characters and strpos(lower(name), v_lower) > 0
+    union all
     select order_id from house.guest where phone = p_keyword
-    union
+    union all
     select order_id from house.requirement where departure_code = p_keyword and status <> 'VOIDED');
 end $$;
 
@@ -26,7 +32,7 @@ begin
   return array(
     select requirement_id from house.assignment
     where hotel_id = p_hotel_id and stay_date between p_from and p_to and status = 'CONFIRMED' and deleted_at is null
-    union
+    union all
     select requirement_id from house.assignment
     where deleted_at is null and hotel_id = p_hotel_id and stay_date between p_from and p_to
       and requirement_id = any (array(
@@ -64,7 +70,8 @@ begin
       coalesce(p_stay_date, 'infinity'));
   end if;
 
-  with matching as not materialized (
+  -- The arrays are in subqueries so that the planner probes for their entries, and does not weigh each one first.
+  with matching as materialized (
     select r.id, r.start_date from house.requirement r
     where (v_scope <> 'pool' or r.status = 'PENDING' and r.departure_code is null)
       and (v_scope <> 'mine' or r.claimer_id = p_actor_id)
@@ -72,16 +79,14 @@ begin
       and (p_claimer_id is null or r.claimer_id = p_claimer_id)
       and (p_from is null or r.start_date >= p_from)
       and (p_to is null or r.start_date <= p_to)
-      and (p_stay_date is null or p_hotel_id is not null
-        or daterange(r.start_date, r.end_date) @> p_stay_date)
-      and (v_order_ids is null or r.order_id = any (v_order_ids))
-      and (v_ids is null or r.id = any (v_ids))
-      and (v_city is null or exists (select from house.night n where n.requirement_id = r.id and n.city = v_city))
+      and (p_stay_date is null or p_hotel_id is not null or daterange(r.start_date, r.end_date) @> p_stay_date)
+      and (v_city is null or r.cities @> array[v_city])
+      and (v_keyword is null or r.order_id = any ((select v_order_ids)::bigint[]))
+      and (p_hotel_id is null or r.id = any ((select v_ids)::bigint[]))
+    order by r.start_date, r.id limit house.count_limit(p_page, p_page_size)
   )
-  select (select count(*) from (select from matching limit house.count_limit(p_page, p_page_size)) counted),
-    array(
-      select id from matching order by start_date, id
-      limit core.page_limit(p_page_size) offset core.page_offset(p_page, p_page_size))
+  select (select count(*) from matching),
+    array(select id from matching limit core.page_limit(p_page_size) offset core.page_offset(p_page, p_page_size))
   into v_total, v_ids;
 
   return core.page(

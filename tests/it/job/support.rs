@@ -4,6 +4,7 @@ use std::sync::atomic::{AtomicU32, Ordering};
 
 use serde_json::{Value, json};
 
+use crate::sheets::files::{ROOMING, upload_as};
 use crate::support::desk::{Desk, Requirement, Room};
 use crate::support::{Answer, Caller, id};
 
@@ -97,6 +98,16 @@ impl Requirement {
         self.caller.put(&self.path("/rooming"), json!({"guests": guests}))
     }
 
+    /// Reads the order's number, and gives the request that imports a list of one.
+    pub async fn import_guest(&self, name: &str) -> impl Future<Output = Answer> + use<> {
+        let list = format!("订单号,姓名\n{},{name}", self.read().await["orderNo"].as_str().unwrap());
+        upload_as(&self.caller, ROOMING, "名单.csv", list.as_bytes())
+    }
+
+    pub fn attach_receipt(&self) -> impl Future<Output = Answer> + use<> {
+        upload_as(&self.caller, &self.path("/receipts"), "确认件.pdf", b"%PDF-")
+    }
+
     /// Days 1 to 3.
     pub async fn confirm_all(&self) {
         for day in 1..=3 {
@@ -115,6 +126,15 @@ impl Requirement {
     pub async fn rows_of(&self, fields: &str) -> Value {
         pick(&self.read().await["assignments"], fields)
     }
+}
+
+/// An order that an import made, as the usual owner acts on it.
+pub async fn imported(desk: &Desk, order_no: &str) -> Requirement {
+    let ids = format!(
+        "select array[id, order_id] from house.requirement where id = (select ops.requirement_id('{order_no}'))"
+    );
+    let ids: Vec<i64> = desk.sql.value(&ids).await;
+    Requirement { id: ids[0], order_id: ids[1], caller: desk.owner.clone() }
 }
 
 pub struct Group {

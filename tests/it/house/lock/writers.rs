@@ -44,6 +44,12 @@ async fn on_order(desk: &Desk, requirement: &Requirement, name: &str) -> Request
         "release" => requirement.release().boxed(),
         "hand_over" => hand_over(desk, owner, &desk.colleague).boxed(),
         "save_rooming" => requirement.save_rooming(json!([{"name": "示例客人甲"}])).boxed(),
+        "import_rooming" => requirement.import_guest("示例客人甲").await.boxed(),
+        "attach_receipt" => requirement.attach_receipt().boxed(),
+        "remove_receipt" => {
+            let receipt = id(&requirement.attach_receipt().await.ok()["receiptId"]);
+            owner.delete(&format!("{O}/receipts/{receipt}")).boxed()
+        }
         "cancel_order" => entered.cancel_order().boxed(),
         "revise_order" => entered.revise(&desk.date(2), &["丽江"]).boxed(),
         "join_group" => {

@@ -4,10 +4,11 @@ use std::collections::HashMap;
 
 use serde_json::{Value, json};
 
-use super::rules::{NEED, State};
+use super::rules::{NEED, State, hotel_of};
 use super::world::{ROOMS_A_NIGHT, World};
 use super::{Command, GroupCommand, Item};
-use crate::job::support::{O, hand_over, link_of, nights, reason};
+use crate::job::support::{O, hand_over, imported, link_of, nights, reason};
+use crate::sheets::files::{ORDERS, upload};
 use crate::support::desk::{DOUBLE, Desk, INN, Requirement, Room, TWIN, with};
 use crate::support::{Answer, Caller, id};
 
@@ -46,6 +47,10 @@ impl Driver {
         !self.group_path.is_empty()
     }
 
+    fn next_order_no(&self) -> String {
+        format!("I-{}", self.orders.len())
+    }
+
     pub async fn enter(&mut self) {
         self.orders.push(self.desk.enter(json!({"nights": nights(&CITIES, NEED)})).await);
     }
@@ -53,6 +58,9 @@ impl Driver {
     /// The code, and the ids of a submit's rows or of an inquiry.
     pub async fn send(&mut self, actor: usize, target: usize, command: &Command) -> (i64, Vec<i64>) {
         let Answer { code, data, .. } = self.answer(actor, target, command).await;
+        if let (Command::Import(_), 200) = (command, code) {
+            self.orders.push(imported(&self.desk, &self.next_order_no()).await);
+        }
         if let Some(group) = data.get("groupId") {
             self.group_path = format!("{O}/groups/{}", id(group));
         }
@@ -90,6 +98,19 @@ impl Driver {
             Command::Reopen => order.post("/reopen", Value::Null).await,
             Command::Reject => order.post("/reject", reason()).await,
             Command::Room => order.save_rooming(json!([{"name": format!("示例客人{actor}"), "room": "1"}])).await,
+            Command::ImportRooming => order.import_guest("示例客人").await.await,
+            Command::AttachReceipt => order.attach_receipt().await,
+            Command::RemoveReceipt => {
+                let receipt = id(&order.get("/receipts").await.ok()[0]["receiptId"]);
+                caller.delete(&format!("{O}/receipts/{receipt}")).await
+            }
+            Command::Import(room) => {
+                let (number, owner) = (self.next_order_no(), ["房务一", "房务二"][actor]);
+                let hotel = ["云杉酒店", "雪松客栈"][hotel_of(room)];
+                let header = "订单号,入住日期,晚数,城市,间数,房务,酒店,房型,扣库存";
+                let order = format!("{number},{},3,丽江,{NEED},{owner},{hotel},标间,是", desk.date(1));
+                upload(&desk.admin, ORDERS, format!("{header}\n{order}")).await
+            }
             Command::Transfer(to) => order.transfer(staff[to].id, None).await,
             Command::Release => order.release().await,
             Command::Claim => order.claim().await,
@@ -134,7 +155,7 @@ impl Driver {
         caller.post(&format!("{}/{rest}", self.group_path), body).await
     }
 
-    /// Also tells the model the ids that no reply carried: those of a group's new rows, and of tasks.
+    /// Also tells the model the ids that no reply carried: those of a group's or an import's new rows, and of tasks.
     pub async fn assert_agreement(&mut self, world: &mut World, context: &str) {
         let first = self.desk.date(1);
         let found: Value = self.desk.sql.value(&format!(include_str!("state.sql"), first = first)).await;

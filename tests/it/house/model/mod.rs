@@ -10,7 +10,6 @@ use std::collections::BTreeSet;
 use fastrand::Rng;
 
 use driver::{Driver, ROOMS};
-use rules::State;
 use world::World;
 
 const ORDERS: usize = 3;
@@ -47,6 +46,11 @@ enum Command {
     Reopen,
     Reject,
     Room,
+    ImportRooming,
+    AttachReceipt,
+    RemoveReceipt,
+    /// A new order of the actor's, with one room of this type confirmed on each night.
+    Import(usize),
     Transfer(usize),
     Release,
     Claim,
@@ -103,6 +107,13 @@ fn menu(rng: &mut Rng, world: &World, driver: &Driver, target: usize) -> Vec<(&'
         ("reopen", 6, Reopen),
         ("reject", 2, Reject),
         ("save_rooming", 1, Room),
+        ("import_rooming", 1, ImportRooming),
+        ("attach_receipt", 1, AttachReceipt),
+        (
+            "import_orders",
+            u32::from(world.orders.iter().filter(|order| order.is_live()).count() == ORDERS),
+            Import(either * 2),
+        ),
         ("transfer", 3, Transfer(either)),
         ("release", 2, Release),
         ("claim", 14, Claim),
@@ -119,6 +130,9 @@ fn menu(rng: &mut Rng, world: &World, driver: &Driver, target: usize) -> Vec<(&'
         let rooms = rng.i32(0..4);
         menu.push(("record_reply", 5, Answer { inquiry, rooms, by_link: false }));
         menu.push(("answer_inquiry_link", 5, Answer { inquiry, rooms, by_link: true }));
+    }
+    if world.orders[target].has_receipt {
+        menu.push(("remove_receipt", 1, RemoveReceipt));
     }
     if let Some(&task) = rng.choice(&driver.tasks) {
         menu.extend([("close_task", 2, CloseTask(task)), ("reopen_task", 2, ReopenTask(task))]);
@@ -145,7 +159,7 @@ fn menu(rng: &mut Rng, world: &World, driver: &Driver, target: usize) -> Vec<(&'
 /// Most random commands would be refused, and leave the desk as it was: so three steps in four look for one that is
 /// not. A command that has not succeeded yet goes first when it can.
 fn draw(rng: &mut Rng, world: &World, driver: &Driver, succeeded: &BTreeSet<String>) -> Step {
-    let open = (0..world.orders.len()).filter(|n| world.orders[*n].state != State::Cancelled || rng.u8(..20) == 0);
+    let open = (0..world.orders.len()).filter(|n| world.orders[*n].is_live() || rng.u8(..20) == 0);
     let open: Vec<usize> = open.collect();
     let target = rng.choice(open).unwrap();
     let actor = world.orders[target].owner.filter(|_| rng.u8(..10) > 0).unwrap_or_else(|| rng.usize(..2));
@@ -174,7 +188,7 @@ async fn random_commands_agree_with_the_model() {
     let (mut succeeded, mut codes) = (BTreeSet::from(["create_order".to_owned()]), BTreeSet::new());
 
     for n in 0..STEPS {
-        while world.orders.iter().filter(|order| order.state != State::Cancelled).count() < ORDERS {
+        while world.orders.iter().filter(|order| order.is_live()).count() < ORDERS {
             driver.enter().await;
             world.orders.push(Default::default());
         }

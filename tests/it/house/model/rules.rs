@@ -67,10 +67,20 @@ pub struct Order {
     pub rows: Vec<Row>,
     /// How many changes its hotels have to be told of.
     pub told: usize,
+    pub has_receipt: bool,
     transfers: u32,
 }
 
 impl Order {
+    pub fn imported(owner: usize, room: usize) -> Self {
+        let row = |night| Row { place: (night, room), count: NEED, deducts: true, confirmed: true, ..Row::default() };
+        Self { owner: Some(owner), rows: (1..=NIGHTS).map(row).collect(), ..Self::default() }
+    }
+
+    pub fn is_live(&self) -> bool {
+        self.state != State::Cancelled
+    }
+
     /// `unowned` is the code that a lack of owner gets, and `ids` what the product named the new rows or inquiry.
     pub fn apply(&mut self, actor: usize, command: &Command, unowned: i64, ids: &[i64]) -> Outcome {
         let (state, cancelled) = (self.state, self.state == State::Cancelled);
@@ -127,6 +137,15 @@ impl Order {
             Command::Room => {
                 check(self, false).or_else(|code| refuse(code != 809021, code))?;
                 refuse(cancelled, 100003)?;
+            }
+            Command::ImportRooming => {
+                refuse(cancelled, 100003)?;
+                refuse(self.owner.ok_or(808116)? != actor, 808110)?;
+                refuse(state == State::Rejected, 808113)?;
+            }
+            Command::AttachReceipt | Command::RemoveReceipt => {
+                check(self, false).or_else(|code| refuse(code != 809021, code))?;
+                self.has_receipt = matches!(command, Command::AttachReceipt);
             }
             Command::Transfer(to) => {
                 refuse(state != State::Open, 808002)?;

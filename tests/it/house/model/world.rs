@@ -43,6 +43,7 @@ impl World {
         let group_owner = self.group.as_ref().and_then(|group| group.owner);
         let order = &mut self.orders[target];
         match *command {
+            Command::Import(room) => self.orders.push(Order::imported(actor, room)),
             Command::Join => {
                 refuse(order.state == State::Cancelled, 100003).and(refuse(order.in_group, 809044))?;
                 refuse(group_owner.is_none() && !order.rows.is_empty(), 809046)?;
