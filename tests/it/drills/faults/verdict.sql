@@ -9,7 +9,8 @@ create view drill.broken_for_callers (promise, detail) as
 with audited as (select distinct request_id from core.audit)
 select case c.outcome when 'succeeded' then 'nothing acknowledged is lost' else 'a refusal writes nothing' end, c::text
 from drill.call c left join audited a on a.request_id = 'drill-' || c.id
-where c.kind not in ('buy', 'read order', 'callback') and c.outcome <> 'unknown'
+-- These kinds leave no audit row under the request's id, or none if they change nothing.
+where c.kind not in ('buy', 'read order', 'callback', 'reopen hotel') and c.outcome <> 'unknown'
   and (c.outcome = 'succeeded') <> (a.request_id is not null)
 union all
 select 'nothing acknowledged is lost', c::text from drill.call c
