@@ -43,14 +43,14 @@ declare
 begin
   return array(
     with due as materialized (
-      select e.id, e.due_at, row_number() over (partition by k.name, s.status order by e.due_at) as turn
+      select e.id, row_number() over (partition by k.name, s.status order by e.due_at) as turn
       from outbox.kind k, unnest(p_statuses) s (status), lateral (
         select id, due_at from outbox.event
         where (status, partner, kind) = (s.status, p_partner, k.name) and ended_at is null and due_at <= v_now
         order by due_at limit p_most for update skip locked) e
       where k.paused_at is null or s.status <> 'PENDING'
     )
-    select id from due order by turn, due_at limit p_most);
+    select id from due order by turn, random() limit p_most);
 end $$;
 
 -- An event as an adapter needs it.

@@ -138,8 +138,8 @@ end $$;
 create or replace function outbox.masked(p_text text) returns text
 language sql immutable as $$
   select left(regexp_replace(regexp_replace(regexp_replace(regexp_replace(left(p_text, 2000),
-    '((secret|token|password|signature|authorization|access_?key|api[_-]?key)\w*["'']?\s*[:=]\s*["'']?(bearer |basic )?'
-      '|bearer |whsec_)[^\s"'',&]+', '\1***', 'gi'),
+    '((secret|token|password|signature|authorization|(access|api|secret)[_-]?key)["'']?\s*[:=]\s*["'']?'
+      '(bearer |basic )?|bearer |whsec_)[^\s"'',&]+', '\1***', 'gi'),
     '[\w.+-]+@([\w-]+\.)', '***@\1', 'g'),
     '(?<!\d)(1\d\d)[ -]?\d{4}[ -]?(\d{4})(?!\d)', '\1****\2', 'g'),
     '\d{3,}(\d{4})', '****\1', 'g'), 500)

@@ -17,7 +17,8 @@ begin
   if v_completion = 'ABORTED' and v_is_refund
     and not exists (select from outbox.anomaly where event_id = p_event.id and type = 'REFUND_ABORTED')
   then
-    perform outbox.open_event_anomaly(p_event, 'REFUND_ABORTED', jsonb_build_object('error', outbox.masked(p_note)));
+    perform outbox.open_event_anomaly(p_event, 'REFUND_ABORTED',
+      jsonb_build_object('partnerStatus', p_reply -> 'partner_status', 'reference', p_reply -> 'reference'));
   end if;
 
   if p_event.completion is null or p_event.completion = 'COMPLETED' or v_completion = 'AWAITED'

@@ -3,6 +3,7 @@
 mod check;
 mod database;
 mod demo;
+mod doctor;
 mod import;
 mod sale;
 mod serve;
@@ -54,6 +55,12 @@ enum Command {
     User(user::Command),
     /// Check the invariants, and fail if any is broken
     Check,
+    /// Check the database, the configuration and each partner, changing nothing
+    Doctor {
+        /// The configuration file that `serve` is given
+        #[arg(long, value_name = "FILE")]
+        config: Option<PathBuf>,
+    },
     /// Load a spreadsheet, all or nothing
     Import(import::Command),
     /// Tools for a sale's bad night
@@ -87,6 +94,7 @@ async fn dispatch(Cli { command, data_dir }: Cli) -> anyhow::Result<()> {
             database.migrate().await?;
             serve::run(listener, &database, &config).await
         }
+        Command::Doctor { config } => doctor::run(config.as_deref(), data_dir).await,
         Command::Migrate => Database::open(data_dir)?.migrate().await,
         Command::User(command) => user::run(command, data_dir).await,
         Command::Import(command) => import::run(command, data_dir).await,

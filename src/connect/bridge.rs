@@ -147,7 +147,7 @@ impl Bridge {
                 return Finding::Unknown("the partner's log shows no record, which proves nothing".into());
             }
             LookUp::Absent => return Finding::Repeatable("the partner has no record of it".into()),
-            LookUp::Unanswered(note) => return Finding::Unknown(format!("the look-up failed: {note}")),
+            LookUp::Unanswered(note) => return Finding::unanswered(note),
         };
         match (&event.action, record.status) {
             (Action::ClosePayment { .. }, Status::Succeeded) => Finding::AlreadyPaid(record.receipt()),

@@ -11,7 +11,6 @@ use serde_json::{Value, json};
 use crate::http::Money;
 
 pub struct Event {
-    pub id: i64,
     pub try_number: i32,
     /// The same for all of an event's tries.
     pub key: String,
@@ -83,7 +82,6 @@ pub struct Parent {
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
 struct Described {
-    id: i64,
     r#try: i32,
     key: String,
     action: String,
@@ -102,7 +100,6 @@ impl<'de> Deserialize<'de> for Event {
         let action = serde_path_to_error::deserialize(json!({event.action: event.payload}))
             .map_err(|error| D::Error::custom(format!("its payload is malformed at {}", error.path())))?;
         Ok(Self {
-            id: event.id,
             try_number: event.r#try,
             key: event.key,
             action,

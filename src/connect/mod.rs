@@ -1,13 +1,17 @@
 //! Partners. An adapter turns an event into a call, and whatever comes back into an [`Outcome`] or a [`Finding`].
 //! It decides nothing else: retries, undoing and anomalies are the outbox's rules, in SQL.
 
+mod aliyun;
 mod bridge;
 mod email;
 mod event;
+mod mews;
 mod outcome;
+mod pace;
 pub mod simulator;
 mod transport;
 mod webhook;
+mod wechat;
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
@@ -77,7 +81,12 @@ impl Partner {
             ("email", _) => Box::new(email::Email::configure(&mut section)?),
             ("webhook", _) => Box::new(webhook::Webhook::configure(&mut section)?),
             (_, "bridge") => Box::new(bridge::Bridge::configure(role, &mut section)?),
-            _ => bail!("{} must be \"bridge\"", section.path("kind")),
+            ("sms", "aliyun") => Box::new(aliyun::Aliyun::configure(&mut section)?),
+            ("payment", "wechat") => Box::new(wechat::WeChat::configure(&mut section)?),
+            ("pms", "mews") => Box::new(mews::Mews::configure(&mut section)?),
+            ("sms", _) => bail!(r#"{} must be "bridge" or "aliyun""#, section.path("kind")),
+            ("payment", _) => bail!(r#"{} must be "bridge" or "wechat""#, section.path("kind")),
+            _ => bail!(r#"{} must be "bridge" or "mews""#, section.path("kind")),
         };
         let name = section.name.clone();
         section.finish()?;

@@ -53,6 +53,8 @@ pub struct Receipt {
     pub nights: Option<Vec<Night>>,
     pub completion: Option<Completion>,
     pub amount: Option<Money>,
+    /// The vendor's own word for an aborted refund, which tells a person what to do about it.
+    pub partner_status: Option<&'static str>,
 }
 
 #[derive(Deserialize, Serialize)]
@@ -106,6 +108,10 @@ impl Outcome {
 }
 
 impl Finding {
+    pub fn unanswered(note: String) -> Self {
+        Self::Unknown(format!("the look-up failed: {note}"))
+    }
+
     pub fn to_json(&self) -> Value {
         match self {
             Self::Done(receipt) => json!({"found": "DONE", "reply": receipt}),

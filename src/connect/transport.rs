@@ -7,8 +7,11 @@ use reqwest::header::{HeaderMap, RETRY_AFTER};
 use reqwest::{Client, Method, RequestBuilder, StatusCode, Url};
 use serde::de::DeserializeOwned;
 
-use super::{Finding, Outcome};
+use super::Outcome;
 use crate::config::{Secret, Section};
+
+/// The Chinese vendors' time, whatever the business time zone.
+pub const BEIJING: jiff::tz::Offset = jiff::tz::offset(8);
 
 const MOST_REPLY_BYTES: usize = 1 << 20;
 const MOST_ERROR_BYTES: usize = 16 << 10;
@@ -105,6 +108,13 @@ impl Transport {
     }
 }
 
+/// 32 hexadecimal digits that make a signed request unique.
+pub fn nonce() -> String {
+    let mut bytes = [0; 16];
+    aws_lc_rs::rand::fill(&mut bytes).expect("the system has randomness");
+    hex::encode(bytes)
+}
+
 pub fn timeout(section: &mut Section) -> anyhow::Result<Duration> {
     section.number("timeout_ms", 10..=60_000, 5000).map(Duration::from_millis)
 }
@@ -114,13 +124,9 @@ impl Answer {
         serde_json::from_slice(&self.body).ok()
     }
 
-    pub fn header(&self, name: &str) -> Option<&str> {
-        self.headers.get(name)?.to_str().ok()
-    }
-
     /// It is given in seconds, or as a date.
     pub fn retry_after(&self) -> Option<Duration> {
-        let value = self.header(RETRY_AFTER.as_str())?.trim();
+        let value = self.headers.get(RETRY_AFTER)?.to_str().ok()?.trim();
         let until_date = || {
             let date = jiff::fmt::rfc2822::DateTimeParser::new().parse_timestamp(value).ok()?;
             Duration::try_from(date.duration_since(jiff::Timestamp::now())).ok()
@@ -164,11 +170,5 @@ impl From<NoAnswer> for Outcome {
             NoAnswer::NeverLeft(note) => Self::not_sent(note),
             NoAnswer::MayHaveArrived(note) => Self::Unknown(note),
         }
-    }
-}
-
-impl From<NoAnswer> for Finding {
-    fn from(no_answer: NoAnswer) -> Self {
-        Self::Unknown(format!("the look-up failed: {}", no_answer.note()))
     }
 }

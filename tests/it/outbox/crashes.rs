@@ -1,9 +1,11 @@
 //! Workers that die or freeze, and a database that goes away.
 
-use nix::sys::signal::Signal;
+use nix::sys::signal::{Signal, kill};
+use nix::unistd::Pid;
 
 use super::{Outbox, assert_state};
-use crate::support::partner::{Manner, Service};
+use crate::support::partner::{Manner, Partner, Service};
+use crate::support::{Instance, Sql, eventually};
 
 #[tokio::test]
 async fn a_worker_killed_mid_call_leaves_an_unknown_outcome_and_no_second_send() {
@@ -59,8 +61,39 @@ async fn a_stop_waits_for_the_call_in_flight() {
     let id = outbox.message(1).await;
     partner.wait_for_calls(Service::Messages, 1).await;
     outbox.app.server.signal(Signal::SIGTERM);
-    crate::support::eventually("it is stopping", || async { outbox.app.server.log().contains("stopping") }).await;
+    eventually("it is stopping", || async { outbox.app.server.log().contains("stopping") }).await;
     partner.release();
     assert!(outbox.app.server.wait().success());
     assert_state(&outbox.event(id).await, "SUCCESS", "ACCEPTED");
+}
+
+#[tokio::test]
+async fn work_resumes_unaided_after_postgresql_restarts_and_no_result_is_lost() {
+    let (postgres, partner) = (holdfast::PrivatePostgres::temporary(&["fsync=off"]).unwrap(), Partner::start());
+    let url = postgres.url("postgres");
+    let server = Instance::serve(&url, &partner.config_for(&["sms"], 60_000));
+    let message = |due: &str| {
+        format!(
+            r#"set search_path = holdfast_command; call outbox.define_kind('test.message', 'message', '短信', 'thing');
+            select outbox.enqueue('test.message', 1, '{{"phone": "1", "template": "t", "text": ""}}', null, '{due}',
+              core.now() + '{due}')"#
+        )
+    };
+    let sql = Sql::connect(&url).await;
+    partner.next(Service::Messages, [Manner::Hold]);
+    sql.run(&format!("{}; {}", message("0 s"), message("1 hour"))).await;
+    partner.wait_for_calls(Service::Messages, 1).await;
+
+    // PostgreSQL answers the death of one of its processes by ending all the others, and recovering from its log.
+    let backend = Pid::from_raw(sql.value("select pg_backend_pid()").await);
+    kill(backend, Signal::SIGKILL).unwrap();
+    eventually("it has gone", || async { kill(backend, None).is_err() }).await;
+    partner.release();
+    eventually("it is back", || async { tokio_postgres::connect(&url, tokio_postgres::NoTls).await.is_ok() }).await;
+
+    let sql = Sql::connect(&url).await;
+    sql.wait_until("exists (select from ops.events where outcome = 'ACCEPTED')").await;
+    sql.advance_clock("1 hour").await;
+    sql.wait_until("select bool_and(status = 'SUCCESS') from ops.events").await;
+    assert_eq!((partner.calls(Service::Messages).len(), sql.count("ops.anomalies").await), (2, 0), "{}", server.log());
 }

@@ -1,1 +1,12 @@
-//! Tests of vendors.
+//! The vendors' adapters, against stand-ins written from the vendors' documents. None has met the live service.
+
+mod aliyun;
+mod doctor;
+mod mews;
+mod stand_ins;
+mod wechat;
+
+fn sdk_output(name: &str) -> String {
+    let outputs: serde_json::Value = serde_json::from_str(include_str!("keys/sdk_output.json")).unwrap();
+    outputs[name].as_str().unwrap().into()
+}

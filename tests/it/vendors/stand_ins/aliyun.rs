@@ -1,0 +1,88 @@
+//! Aliyun SMS: `SendSms`, and a send log that is paged, filed by Beijing's day, and newest first.
+
+use std::collections::{BTreeMap, HashSet};
+
+use aws_lc_rs::{digest, hmac};
+use axum::http::request::Parts;
+use jiff::Timestamp;
+use serde_json::{Value, json};
+
+use super::{Vendor, header, text};
+
+pub const SECRET: &str = "aliyun-test-secret";
+
+#[derive(Default)]
+pub struct Aliyun {
+    pub log: Vec<Value>,
+    /// Such as `2027-10-02 00:00:01`: when it files the next sends. By default, now.
+    pub clock: Option<String>,
+    nonces: HashSet<String>,
+}
+
+pub fn signature(secret: &str, query: &BTreeMap<String, String>, headers: &BTreeMap<&str, &str>) -> String {
+    let sha256 = |text: &str| hex::encode(digest::digest(&digest::SHA256, text.as_bytes()));
+    let encode = |value: &str| String::from_iter(form_urlencoded::byte_serialize(value.as_bytes()));
+    let query = Vec::from_iter(query.iter().map(|(name, value)| format!("{name}={}", encode(value)))).join("&");
+    let query = query.replace('+', "%20").replace('*', "%2A").replace("%7E", "~");
+    let lines = Vec::from_iter(headers.iter().map(|(name, value)| format!("{name}:{value}\n"))).concat();
+    let names = Vec::from_iter(headers.keys().copied()).join(";");
+    let to_sign =
+        format!("ACS3-HMAC-SHA256\n{}", sha256(&["POST", "/", &query, &lines, &names, &sha256("")].join("\n")));
+    hex::encode(hmac::sign(&hmac::Key::new(hmac::HMAC_SHA256, secret.as_bytes()), to_sign.as_bytes()))
+}
+
+impl Vendor for Aliyun {
+    fn config(url: &str) -> String {
+        format!(
+            "[sms]\nkind = 'aliyun'\nurl = '{url}'\ntimeout_ms = 30000\naccess_key_id = 'id'\n\
+             access_key_secret = '{SECRET}'\nsign_name = '示例旅行'\n\
+             templates = {{ hold = 'SMS_0001', sale_confirmation = 'SMS_0002' }}\n"
+        )
+    }
+
+    fn admit(&mut self, head: &Parts, _: &[u8]) -> Result<(String, Value), (u16, Value)> {
+        let query = form_urlencoded::parse(head.uri.query().unwrap_or_default().as_bytes()).into_owned().collect();
+        let names = head.headers.keys().map(|name| name.as_str());
+        let signed = names.filter(|name| *name == "host" || name.starts_with("x-acs-"));
+        let signed: BTreeMap<_, _> = signed.map(|name| (name, header(head, name))).collect();
+        let expected = format!(
+            "ACS3-HMAC-SHA256 Credential=id,SignedHeaders={},Signature={}",
+            Vec::from_iter(signed.keys().copied()).join(";"),
+            signature(SECRET, &query, &signed)
+        );
+        let date = header(head, "x-acs-date");
+        let is_fresh = date.len() == 20 && Timestamp::now().duration_since(date.parse().unwrap()).as_mins() < 15;
+        if header(head, "authorization") != expected
+            || !is_fresh
+            || !self.nonces.insert(header(head, "x-acs-signature-nonce").into())
+        {
+            let message = format!("Specified signature does not match our calculation. server request is {query:?}");
+            return Err((400, json!({"Code": "SignatureDoesNotMatch", "Message": message})));
+        }
+        Ok((header(head, "x-acs-action").into(), json!(query)))
+    }
+
+    fn perform(&mut self, operation: &str, asked: &Value) -> (u16, Value) {
+        if operation == "SendSms" {
+            if serde_json::from_str::<BTreeMap<String, String>>(text(&asked["TemplateParam"])).is_err() {
+                return (200, json!({"Code": "isv.INVALID_JSON_PARAM", "Message": "only strings"}));
+            }
+            let now = jiff::tz::offset(8).to_datetime(Timestamp::now()).strftime("%F %T").to_string();
+            let filed = self.clock.clone().unwrap_or(now);
+            let row =
+                json!({"PhoneNum": asked["PhoneNumbers"], "OutId": asked["OutId"], "SendDate": filed, "SendStatus": 3});
+            self.log.push(row);
+            return (200, json!({"Code": "OK", "Message": "OK", "BizId": format!("9006^{}", self.log.len())}));
+        }
+        let [page, size] = ["CurrentPage", "PageSize"].map(|name| text(&asked[name]).parse::<usize>().unwrap());
+        assert!((1..=50).contains(&size));
+        let is_asked_for = |row: &&Value| {
+            row["PhoneNum"] == asked["PhoneNumber"]
+                && asked["SendDate"] == text(&row["SendDate"])[..10].replace('-', "")
+        };
+        let rows = Vec::from_iter(self.log.iter().rev().filter(is_asked_for));
+        let shown = rows.chunks(size).nth(page - 1).unwrap_or_default();
+        let total = rows.len().to_string();
+        (200, json!({"Code": "OK", "TotalCount": total, "SmsSendDetailDTOs": {"SmsSendDetailDTO": shown}}))
+    }
+}
