@@ -13,7 +13,6 @@ use rust_decimal::Decimal;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-const UNKNOWN: &str = "—";
 static NULL: Data = Data::Null;
 
 /// A number is serialized as a string, because a script would round an id.
@@ -91,7 +90,13 @@ impl Data {
     /// The first entry for each value of `field`.
     pub fn distinct(&self, field: &str) -> Self {
         let mut seen = BTreeSet::new();
-        Self::List(self.into_iter().filter(|entry| seen.insert(entry[field].text())).cloned().collect())
+        let is_first = |entry: &&Self| entry[field].known() && seen.insert(entry[field].text().to_owned());
+        Self::List(self.into_iter().filter(is_first).cloned().collect())
+    }
+
+    /// The entries and then null: the rows of a form, and the blank one that `data-add` copies.
+    pub fn and_blank(&self) -> impl Iterator<Item = &Self> {
+        self.into_iter().chain([&NULL])
     }
 
     pub fn count(&self) -> usize {
@@ -110,6 +115,14 @@ impl Data {
     /// The sum of an object's fields, which are parted by spaces.
     pub fn added(&self, fields: &str) -> Decimal {
         fields.split(' ').filter_map(|field| self[field].decimal()).sum()
+    }
+
+    pub fn minus(&self, other: &Self) -> Self {
+        self.decimal().zip(other.decimal()).map_or(Self::Null, |(this, other)| Self::Number((this - other).to_string()))
+    }
+
+    pub fn at_least(&self, least: i32) -> Self {
+        Self::Number(self.decimal().unwrap_or_default().max(least.into()).to_string())
     }
 
     /// Tells a price of 0 from one that is unknown.
@@ -135,7 +148,7 @@ impl Data {
 
     /// An object with just these fields, which are parted by spaces.
     pub fn only(&self, fields: &str) -> Self {
-        Self::Object(fields.split(' ').map(|field| (field.into(), self[field].clone())).collect())
+        Self::Object(fields.split_whitespace().map(|field| (field.into(), self[field].clone())).collect())
     }
 
     /// For `data-values`, which fills a dialog.
@@ -143,38 +156,8 @@ impl Data {
         serde_json::to_string(self).unwrap_or_default()
     }
 
-    pub fn or_dash(&self) -> &str {
-        Some(self.text()).filter(|text| !text.is_empty()).unwrap_or(UNKNOWN)
-    }
-
-    /// `¥1,280`, or `¥1,280.50`.
-    pub fn money(&self) -> String {
-        self.amount().trim_end_matches(".00").into()
-    }
-
-    /// `¥1,280.00`, for a column that is added up.
-    pub fn amount(&self) -> String {
-        let Some(amount) = self.decimal() else { return UNKNOWN.into() };
-        let mut digits = format!("{:.2}", amount.abs());
-        for thousands in (1..digits.len() - ".00".len() + 1).rev().step_by(3).skip(1) {
-            digits.insert(thousands, ',');
-        }
-        format!("{}¥{digits}", if amount < Decimal::ZERO { "−" } else { "" })
-    }
-
-    /// `15%` of 0.15. What is no number is shown as it is.
-    pub fn percent(&self) -> String {
-        self.decimal().map_or(self.or_dash().into(), |rate| format!("{}%", (rate * Decimal::ONE_HUNDRED).normalize()))
-    }
-
-    /// `10-01`, of a date or an instant.
-    pub fn month_day(&self) -> &str {
-        self.text().get(5..10).unwrap_or(UNKNOWN)
-    }
-
-    /// `2027-10-01 08:00`. A page's instants come in the business time zone.
-    pub fn time(&self) -> String {
-        self.text().get(..16).unwrap_or(UNKNOWN).replace('T', " ")
+    pub fn is_after(&self, other: &Self) -> bool {
+        self > other
     }
 
     pub fn plus_days(&self, days: i32) -> Self {
@@ -244,6 +227,13 @@ impl PartialEq<str> for Data {
     }
 }
 
+// askama borrows once more for each `[…]` and each `let`.
+impl PartialEq<str> for &Data {
+    fn eq(&self, text: &str) -> bool {
+        self.text() == text
+    }
+}
+
 /// Numbers by size; text, and so dates and instants, by character.
 impl PartialOrd for Data {
     fn partial_cmp(&self, other: &Self) -> Option<Ordering> {
@@ -259,13 +249,6 @@ impl PartialOrd for Data {
 #[cfg(test)]
 mod tests {
     use super::Data;
-
-    #[test]
-    fn money_is_grouped_in_thousands_and_exact() {
-        let shown = |json| serde_json::from_str::<Data>(json).unwrap().money();
-        let amounts = ["0", "320.00", "1000", "123456.5", "-9999999999.99", "null"];
-        assert_eq!(amounts.map(shown), ["¥0", "¥320", "¥1,000", "¥123,456.50", "−¥9,999,999,999.99", "—"]);
-    }
 
     #[test]
     fn an_id_reaches_scripts_with_all_its_digits() {

@@ -84,6 +84,11 @@ impl<'a> Field<'a> {
         self.kind("picker").attr("data-source", url).attr("data-shown", shown)
     }
 
+    /// What a picker shows for the value that it starts with.
+    pub fn showing(self, name: impl Display) -> Self {
+        self.attr("value", name)
+    }
+
     pub fn value(self, value: impl Display) -> Self {
         Self { value: value.to_string(), ..self }
     }

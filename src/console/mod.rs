@@ -8,6 +8,7 @@ mod data;
 mod desk;
 mod field;
 mod fleet;
+mod format;
 mod frame;
 mod hotels;
 mod page;

@@ -36,7 +36,8 @@ impl Reads {
                 })
                 .into_owned();
             if let Some(operation) = OPERATION.captures(read).and_then(|found| catalogue.operations.get(&found[1])) {
-                sql = format!("case when actor_role = any ('{{{}}}') then {sql} end", operation.roles.join(","));
+                sql =
+                    format!("case when actor_role = any ('{{{}}}') then (select {sql}) end", operation.roles.join(","));
             }
             columns += &format!(", '{name}', {sql}");
         }

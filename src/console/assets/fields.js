@@ -21,6 +21,8 @@ function valueOf(field) {
       return Number(text);
     case "boolean":
       return text === "true";
+    case "lines":
+      return text.split("\n").map((line) => line.trim());
     case "money":
       // As people type it: ¥1,280 or 1280.
       return text.normalize("NFKC").replace(/^¥\s*|\s*元$|,(?=\d{3}(?!\d))/g, "").replace("。", ".");
@@ -47,7 +49,7 @@ export function collect(scope, paths = new Map(), prefix = "", values = {}) {
       list.push(collect(child, paths, `${prefix}${item}[${list.length}].`));
     } else if (group) {
       values[group] = collect(child, paths, `${prefix}${group}.`);
-    } else if (child.matches("input[name], select[name], textarea[name]")) {
+    } else if (child.matches("input, select, textarea") && child.name) {
       const [name, value] = [child.name.replace("[]", ""), valueOf(child)];
       paths.set(prefix + name, child);
       if (value === undefined || child.type === "file") continue;
@@ -71,7 +73,10 @@ export function fill(scope, values) {
     else if (field.type === "datetime-local") field.value = value.slice(0, 16);
     else field.value = field.dataset.type === "money" ? String(value).replace(/\.00$/, "") : value;
   }
-  for (const element of all("[data-text]", scope)) element.textContent = values[element.dataset.text] ?? "";
+  for (const element of all("[data-text]", scope)) {
+    const value = values[element.dataset.text] ?? "";
+    element.textContent = JSON.parse(element.dataset.words ?? "{}")[value] ?? value;
+  }
 }
 
 /** Empties a form. `reset()` alone would keep what a script put in a hidden field. @param {HTMLFormElement} form */

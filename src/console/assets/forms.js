@@ -22,8 +22,8 @@ async function act(source, button) {
   if (!announce(source, "holdfast:sending", request)) return;
 
   const [method, address] = (options.send ?? "").split(" ");
-  const values = { ...valuesAround(button), ...request.body };
-  const path = expand(address, values);
+  const values = valuesAround(button);
+  const path = expand(address, { ...values, ...request.body });
   const files = all("input[type=file]", source).flatMap((input) => [...input.files]);
   const identity = JSON.stringify([method, path, request.body, files.map((file) => [file.name, file.lastModified])]);
   const key = keys.get(identity) ?? newKey();
@@ -32,7 +32,8 @@ async function act(source, button) {
   clearRefusal(source.closest("dialog") ?? source);
   source.ariaBusy = "true";
   const body = method === "GET" ? undefined : form && files.length > 0 ? new FormData(form) : request.body;
-  const reply = await send(method, path, body, { "Idempotency-Key": key, ...request.headers });
+  const writes = method !== "GET" && !("previews" in options);
+  const reply = await send(method, path, body, { ...(writes && { "Idempotency-Key": key }), ...request.headers });
   if (reply.success) {
     keys.delete(identity);
     if (announce(source, "holdfast:sent", { data: reply.data, button })) {
@@ -55,15 +56,19 @@ function go(address) {
 /** @param {HTMLElement} source @param {DOMStringMap} options @param {any} data */
 async function finish(source, options, data) {
   source.closest("dialog")?.close();
-  toast(options.done ?? t("已完成|Done"));
+  // The page is about to show what earlier requests did, so the same request again would be a new wish.
+  keys.clear();
+  if (source.dataset.warn) toast(source.dataset.warn, true);
+  else if (options.done !== "") toast(options.done ?? t("已完成|Done"));
   await refresh();
   if (options.reveal) open(one(`#${options.reveal}`), data);
 }
 
 /** @param {HTMLElement} source @param {Reply} reply @param {Map<string, HTMLElement>} paths */
 export function showRefusal(source, reply, paths = new Map()) {
-  const place = source.closest("form, dialog");
+  const place = source.closest("form:not(.filters), dialog");
   if (!place) return toast(reply.message, true);
+  clearRefusal(place);
 
   // A 400 names a field as the API does; a clerk knows it by its label.
   const message = reply.code !== 400 ? reply.message : reply.message.replace(/^[\w.[\]]+/, (path) => {
@@ -94,14 +99,18 @@ on("click", "button[data-send]", (button) => {
 });
 on("change", "form", showRelevant);
 
-// Rows that repeat: `data-add="id"` copies that <template> to just before itself, and `data-remove` drops its item.
+// Rows that repeat: `data-add="id"` copies that <template> to just before it, or with `data-here` to the end of
+// the button's own item. `data-remove` drops its item.
 on("click", "[data-add]", (button) => {
   const template = one(`#${button.dataset.add}`);
   const item = template.content.firstElementChild.cloneNode(true);
-  template.before(item);
+  if ("here" in button.dataset) button.closest("[data-item]").append(item);
+  else template.before(item);
   shown(item.closest("form").parentElement);
   announce(item, "holdfast:added");
-  one("input:not([type=hidden]), select", item)?.focus();
+  const first = one("input:not([type=hidden], [hidden]), select", item);
+  first?.focus();
+  first?.select?.();
 });
 on("click", "[data-remove]", (button) => {
   const form = button.form;

@@ -1,8 +1,9 @@
 // Finding a record by its name. The hidden field before a picker's text box holds the id that is sent.
+// `data-field` names that id in the record, if the form calls it something else; `data-copies` fills one more field.
 
 import { send } from "./api.js";
 import { all, announce, create, expand, on, t, valuesAround } from "./dom.js";
-import { collect } from "./fields.js";
+import { collect, fill } from "./fields.js";
 
 const PICKER = "input[role=combobox]";
 const list = create("ul", { id: "picker-list", className: "picker-list", role: "listbox", popover: "manual" });
@@ -73,6 +74,8 @@ function choose(box, record) {
     choose(dependent, null);
   }
   if (record) {
+    const { copies } = box.dataset;
+    if (copies) fill(box.closest("[data-item]") ?? box.form, { [copies]: record[copies] });
     close();
     announce(box, "holdfast:picked", record);
   }

@@ -1,2 +1,9 @@
+mod admin;
+mod browser;
+mod crawl;
+mod desk;
 mod fleet;
+mod hotels;
+mod pages;
 mod sale;
+mod session;
