@@ -27,6 +27,7 @@ create table house.inquiry (
   asked_at timestamptz not null,
   due_at timestamptz not null,
   link_expires_at timestamptz not null,
+  link_answer_count integer not null default 0,
   last_refused_at timestamptz
 );
 create index on house.inquiry (hotel_id, last_refused_at) where last_refused_at is not null;

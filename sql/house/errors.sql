@@ -75,6 +75,7 @@ insert into core.error (code, name, retryable, message_zh, message_en) values
   (809043, 'GROUP_FULL', false, '团期 %1$s 的订单不能超过 %2$s 个', 'Departure %1$s may have at most %2$s orders'),
   (809044, 'ALREADY_IN_GROUP', false, '订单已属于团期 %1$s,请先退团', 'The order belongs to departure %1$s: leave it first'),
   (809045, 'NOT_IN_GROUP', false, '订单不属于任何团期', 'The order belongs to no departure'),
+  (809045, 'NOT_IN_THIS_GROUP', false, '订单 %1$s 不属于团期 %2$s', 'Order %1$s does not belong to departure %2$s'),
   (809046, 'JOIN_WITHOUT_OWNER', false, '订单已有配房,而团期 %1$s 还没有房务认领;请先认领该团,或清空配房',
     'The order has rooms, and nobody owns departure %1$s: claim the group first, or clear the rooms'),
   (809047, 'GROUP_ITEM_UNUSED', false, '第 %1$s 天:团里没有可配房的订单需要%2$s的房间',

@@ -14,9 +14,10 @@ begin
     perform core.required(p_answer ->> 'price', 'price');
   end if;
   perform core.money((p_answer ->> 'price')::numeric, 'price'), house.optional_text(p_answer, '', 'confirmationNo', 64),
-    house.optional_text(p_answer, '', 'note', 200),
-    core.plausible_date((p_answer ->> 'heldUntil')::timestamptz::date, 'heldUntil');
-  if p_answer ->> 'stayDates' is not null and core.list_length(p_answer -> 'stayDates', 'stayDates', 366) = 0 then
+    house.optional_text(p_answer, '', 'note', 200);
+  if p_answer ->> 'heldUntil' !~ '^20[0-9]{2}-' then
+    perform core.fail('FIELD_NOT_INSTANT', 'heldUntil');
+  elsif p_answer ->> 'stayDates' is not null and core.list_length(p_answer -> 'stayDates', 'stayDates', 366) = 0 then
     perform core.fail('FIELD_REQUIRED', 'stayDates');
   end if;
 end $$;
@@ -131,9 +132,11 @@ begin
   return house.request_json(v_inquiry);
 end $$;
 
+-- Each answer adds to the orders' history, so a link that is used without end expires early.
 create or replace function house.answer_inquiry_link(p_token text, p_answer jsonb) returns jsonb
 language plpgsql volatile as $$
 declare
+  v_most_answers constant integer := 100;
   v_inquiry house.inquiry;
 begin
   perform core.begin_command(core.system_actor(), 'house.answer_inquiry_link');
@@ -143,6 +146,10 @@ begin
   perform house.lock_inquiry(v_inquiry);
   v_inquiry := house.inquiry_of_link(p_token);
   perform house.apply_answer(core.system_actor(), 'HOTEL_REPLY', v_inquiry, p_answer);
+  update house.inquiry
+  set link_answer_count = link_answer_count + 1,
+    link_expires_at = case when link_answer_count + 1 < v_most_answers then link_expires_at else core.now() end
+  where id = v_inquiry.id;
   return house.request_json(v_inquiry);
 end $$;
 call core.expose('house.answer_inquiry_link', '{}', 'Answer the request that a hotel''s link is about.');

@@ -17,17 +17,16 @@ $$;
 create or replace function house.tell_hotel(p_row house.assignment, p_kept_count integer) returns void
 language plpgsql volatile as $$
 declare
-  v_requirement constant house.requirement := house.existing_requirement(p_row.requirement_id);
+  v_order_id constant bigint := (house.existing_requirement(p_row.requirement_id)).order_id;
   v_task_id bigint;
 begin
   update house.task set first_night = least(first_night, p_row.stay_date)
-  where order_id = v_requirement.order_id and opened_in = pg_current_xact_id() and closed_at is null
+  where order_id = v_order_id and opened_in = pg_current_xact_id() and closed_at is null
     and (hotel_id, settle_type) is not distinct from (p_row.hotel_id, p_row.settle_type)
   returning id into v_task_id;
   if not found then
-    insert into house.task (order_id, hotel_id, settle_type, first_night, fallback_owner_id, opened_at)
-    values (v_requirement.order_id, p_row.hotel_id, p_row.settle_type, p_row.stay_date, v_requirement.claimer_id,
-      core.now())
+    insert into house.task (order_id, hotel_id, settle_type, first_night, opened_at)
+    values (v_order_id, p_row.hotel_id, p_row.settle_type, p_row.stay_date, core.now())
     returning id into v_task_id;
   end if;
 
@@ -37,6 +36,17 @@ begin
     p_kept_count, coalesce('CONFIRMED' in (p_row.status, p_row.earlier_status), false), p_row.settlement_price,
     p_row.confirmation_no);
 end $$;
+
+-- An order that loses its owner leaves its tasks with the last one.
+create or replace function house.leave_tasks() returns trigger
+language plpgsql volatile as $$
+begin
+  update house.task set fallback_owner_id = old.claimer_id where order_id = old.order_id;
+  return null;
+end $$;
+
+create or replace trigger leave_tasks after update of claimer_id on house.requirement
+for each row when (old.claimer_id is not null and new.claimer_id is null) execute function house.leave_tasks();
 
 -- The task as it is once its order is locked.
 create or replace function house.locked_task(p_task_id bigint, out o_task house.task, out o_requirement_id bigint)

@@ -20,6 +20,20 @@ language sql stable as $$
   select * from house.members(p_group) where status = 'PENDING' and not in_exception
 $$;
 
+-- An order that a plan names is never skipped in silence.
+create or replace function house.check_named_member(
+  p_actor_id bigint, p_group house.tour_group, p_requirement_id bigint
+) returns void
+language plpgsql volatile as $$
+declare
+  v_requirement constant house.requirement := house.existing_requirement(p_requirement_id);
+begin
+  if v_requirement.departure_code is distinct from p_group.departure_code then
+    perform core.fail('NOT_IN_THIS_GROUP', house.order_no(v_requirement.order_id), p_group.departure_code);
+  end if;
+  perform house.check_workable(p_actor_id, v_requirement, p_books => true);
+end $$;
+
 -- Who gets an item, and how many rooms: the members that it names, or else those who sleep in its hotel's city.
 create or replace function house.share_out(p_group house.tour_group, p_items house.item[], p_given jsonb)
 returns table (item_number integer, requirement_id bigint, day_number integer, room_count integer)
@@ -58,6 +72,8 @@ begin
   from unnest(v_items) with ordinality;
   v_group := house.owned_group(p_actor_id, p_group_id);
 
+  perform house.check_named_member(p_actor_id, v_group, (id #>> '{}')::bigint)
+  from (select distinct jsonb_path_query(p_items, '$[*].requirementIds[*] ? (@ != null)')) named (id);
   -- Reading the terms refuses an unknown room type, which would otherwise pass for an item that nobody needs.
   perform max(settle_type) from house.terms_of(v_items, v_group.start_date);
   perform core.fail('GROUP_ITEM_UNUSED', i.day_number::text, h.city)

@@ -46,6 +46,7 @@ async fn an_offer_changes_nothing_until_it_is_confirmed_and_a_refused_row_never_
     answer(1, json!({"reply": "PARTIAL"})).await.refused_for("roomCount");
     answer(1, json!({"reply": "PRICE"})).await.refused_for("price");
     answer(1, json!({"reply": "MAYBE"})).await.refused_for("reply");
+    answer(1, json!({"reply": "YES", "heldUntil": "0000-01-01T00:00:00Z"})).await.refused_for("heldUntil");
     answer(4, json!({"reply": "YES"})).await.refused(809032);
     requirement.by(&desk.colleague).reply(&inquiry, json!({"reply": "YES"})).await.refused(808110);
     answer(1, json!({"reply": "PARTIAL", "roomCount": 1})).await.ok();
@@ -147,5 +148,9 @@ async fn a_link_ends_with_its_time_or_its_rows_and_is_never_stored() {
     desk.sql.advance_clock("2 hours").await;
     assert_eq!(lapsed(&second).await, unknown);
     assert_eq!(requirement.rows_of("reply overdue").await, json!([[Value::Null, true]]));
-    hotel.get(&link_of(&requirement.ask(TWIN).await.ok())).await.ok();
+
+    let third = link_of(&requirement.ask(TWIN).await.ok());
+    let answer = format!(r#"house.answer_inquiry_link('{}', '{{"reply": "YES"}}')"#, third.rsplit('/').next().unwrap());
+    desk.sql.run(&format!("select {answer} from generate_series(1, 100)")).await;
+    assert_eq!(lapsed(&third).await, unknown, "a link takes 100 answers");
 }

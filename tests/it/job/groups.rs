@@ -63,6 +63,8 @@ async fn a_plan_gives_each_order_its_own_rooms_or_gives_nobody_any() {
     assert_eq!(desk.fingerprint().await, before);
 
     let only = |item, members: &[i64]| with(item, json!({"requirementIds": members}));
+    let stranger = json!({"items": [only(TWIN.on(1, 1), &[late.id, desk.claimed().await.id])]});
+    group.post(&desk.owner, "/assignments", stranger).await.refused(809045);
     let early = [group.members[0].id, group.members[1].id];
     let items = [TWIN.on(1, 1), only(TWIN.on(2, 1), &early), only(INN.on(2, 1), &[late.id]), TWIN.on(3, 1)];
     let planned = group.post(&desk.owner, "/assignments", json!({"items": items})).await.ok();
