@@ -78,7 +78,7 @@ create table house.assignment (
   -- Null once a revise has made the row read-only.
   day_number integer,
   stay_date date not null,
-  room_count integer not null check (room_count > 0),
+  room_count stock.room_count not null,
   deduct_inventory boolean not null,
   status text not null default 'INQUIRING',
   room_category text not null,

@@ -35,9 +35,9 @@ create or replace function core.begin_command(p_actor_id bigint, p_operation tex
 language plpgsql volatile as $$
 declare
   v_role constant text := core.authorize(p_actor_id, p_operation);
+  -- Assigned only to be evaluated: PERFORM would start the executor, which every command would pay for.
+  v_settings constant text := set_config('holdfast.actor_id', p_actor_id::text, true)
+    || set_config('holdfast.began_at', date_part('epoch', clock_timestamp())::text, true) || core.limit_wait();
 begin
-  perform set_config('holdfast.actor_id', p_actor_id::text, true),
-    set_config('holdfast.began_at', date_part('epoch', clock_timestamp())::text, true),
-    core.limit_wait();
   return v_role;
 end $$;

@@ -94,7 +94,7 @@ $$;
 -- active, but not booked on it.
 create or replace function house.check_workable(
   p_actor_id bigint, p_requirement house.requirement, p_books boolean, p_even_finalized boolean = false
-) returns void
+) returns house.requirement
 language plpgsql volatile as $$
 begin
   if p_requirement.id is null then
@@ -114,6 +114,7 @@ begin
   elsif p_requirement.status = 'FINALIZED' and not p_even_finalized then
     perform core.fail('FINALIZED');
   end if;
+  return p_requirement;
 end $$;
 
 -- The status of a requirement that is being worked on, or waits to be.

@@ -5,19 +5,19 @@ create or replace function house.clear_rows(p_actor_id bigint, p_requirement_id 
 returns jsonb
 language plpgsql volatile as $$
 declare
-  v_requirement constant house.requirement := house.locked_requirement(p_requirement_id);
+  v_requirement constant house.requirement :=
+    house.check_workable(p_actor_id, house.locked_requirement(p_requirement_id), p_books => false);
   v_removed_ids bigint[];
 begin
-  perform house.check_workable(p_actor_id, v_requirement, p_books => false);
   -- A day beyond the last night has no rows, and clearing nothing is a success.
   if p_day_number < 1 then
     perform house.check_day(v_requirement, p_day_number);
   end if;
 
   v_removed_ids := house.live_row_ids(p_requirement_id, p_day_number);
-  perform house.remove_rows(v_removed_ids),
-    core.record(p_actor_id, case when p_day_number is null then 'CLEAR' else 'CLEAR_DAY' end, 'requirement',
-      p_requirement_id, jsonb_build_object('dayNumber', p_day_number, 'removedIds', v_removed_ids));
+  perform core.record(p_actor_id, case when p_day_number is null then 'CLEAR' else 'CLEAR_DAY' end, 'requirement',
+      p_requirement_id, jsonb_build_object('dayNumber', p_day_number, 'removedIds', v_removed_ids)),
+    house.remove_rows(v_removed_ids);
   return jsonb_build_object('clearedCount', cardinality(v_removed_ids));
 end $$;
 

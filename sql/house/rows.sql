@@ -31,17 +31,19 @@ returns house.assignment[]
 language plpgsql volatile as $$
 declare
   v_now constant timestamptz := core.now();
+  v_row house.assignment;
   v_rows house.assignment[];
 begin
-  with inserted as (
-    insert into house.assignment as a (requirement_id, created_at, day_number, stay_date, hotel_id, room_type_id,
+  for v_row in
+    insert into house.assignment (requirement_id, created_at, day_number, stay_date, hotel_id, room_type_id,
       room_category, room_count, deduct_inventory, proto_price, settlement_price, settle_type, remark, replace_reason)
     select p_requirement.id, v_now, day_number, stay_date, hotel_id, room_type_id,
       room_category, room_count, deduct_inventory, proto_price, settlement_price, settle_type, remark, replace_reason
     from house.terms_of(p_items, p_requirement.start_date) where assignment_id is null
-    returning a
-  )
-  select array_agg(a) into v_rows from inserted;
+    returning *
+  loop
+    v_rows := array_append(v_rows, v_row);
+  end loop;
   return v_rows;
 end $$;
 

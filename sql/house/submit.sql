@@ -89,8 +89,7 @@ begin
   perform core.begin_command(p_actor_id, 'house.submit');
   v_items := house.parse_items(p_items);
   perform house.enter_repeat_window(core.required(p_requirement_id, 'requirementId'), 'SUBMIT', null);
-  v_requirement := house.locked_requirement(p_requirement_id);
-  perform house.check_workable(p_actor_id, v_requirement, p_books => true);
+  v_requirement := house.check_workable(p_actor_id, house.locked_requirement(p_requirement_id), p_books => true);
   v_applied := house.apply_plan(p_actor_id, 'SUBMIT', v_requirement, v_items);
   perform stock.move_holds('assignment', v_applied.o_released_ids, v_applied.o_taken);
   return v_applied.o_reply;
