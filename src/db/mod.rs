@@ -55,14 +55,15 @@ impl Db {
 
     pub async fn rows(&self, statement: Statement) -> Result<Vec<Row>, Error> {
         let connection = self.connection(Instant::now() + DEFAULT_WAIT).await?;
-        self.detached(async move { statement.run(&connection).await }).await
+        self.detached(async move { give_back(statement.run(&connection).await, connection) }).await
     }
 
     /// Calls a SQL function that returns JSON, or nothing.
     pub async fn call<T: DeserializeOwned>(&self, function: &str, args: Vec<Arg>) -> Result<T, Error> {
         let (db, statement) = (self.clone(), Statement::call(function, args));
         let connection = self.connection(Instant::now() + DEFAULT_WAIT).await?;
-        statement::decode(&self.detached(async move { db.sessions.run(&connection, &statement).await }).await?)
+        let running = async move { give_back(db.sessions.run(&connection, &statement).await, connection) };
+        statement::decode(&self.detached(running).await?)
     }
 
     /// Runs a request's statement, which takes its lock waits in turns: see [`waiting`].
@@ -102,4 +103,12 @@ impl Db {
     ) -> Result<Vec<Row>, Error> {
         self.in_flight.spawn(tracing::Instrument::in_current_span(work)).await.map_err(Error::internal)?
     }
+}
+
+/// A connection that is breaking can still look open, and would leave its next borrower in doubt too.
+fn give_back<T>(result: Result<T, Error>, connection: Object) -> Result<T, Error> {
+    if let Err(Error::OutcomeUnknown(_) | Error::Unavailable(_)) = result {
+        drop(Object::take(connection));
+    }
+    result
 }

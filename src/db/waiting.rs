@@ -13,7 +13,7 @@ use tokio::sync::Semaphore;
 use tokio::time::{Instant, timeout_at};
 use tokio_postgres::Row;
 
-use super::{DEFAULT_WAIT, Db, Error, Statement};
+use super::{DEFAULT_WAIT, Db, Error, Statement, give_back};
 
 const FIRST_POLL: Duration = Duration::from_millis(25);
 const SLOWEST_POLL: Duration = Duration::from_millis(400);
@@ -88,5 +88,5 @@ async fn attempt(
 ) -> Result<Vec<Row>, Error> {
     let connection = db.connection(deadline).await?;
     statement.args[0] = waiting_since.map(|since| since.elapsed().as_millis() as i32).into();
-    db.sessions.run(&connection, statement).await
+    give_back(db.sessions.run(&connection, statement).await, connection)
 }

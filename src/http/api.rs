@@ -12,6 +12,7 @@ use axum::extract::{Request, State};
 use axum::http::Method;
 use axum::response::Response;
 use axum::routing::{MethodFilter, on};
+use futures_util::future::BoxFuture;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use utoipa::ToSchema;
@@ -41,6 +42,8 @@ where
         self(caller, path, input)
     }
 }
+
+type Responder = Arc<dyn Fn(Arc<App>, Request) -> BoxFuture<'static, Reply<Response>> + Send + Sync>;
 
 #[derive(Default)]
 pub struct Api {
@@ -135,8 +138,13 @@ impl Api {
     pub fn add<R: Future<Output = Reply<Response>> + Send + 'static>(
         &mut self,
         route: Route,
-        respond: impl Fn(Arc<App>, Request) -> R + Clone + Send + Sync + 'static,
+        respond: impl Fn(Arc<App>, Request) -> R + Send + Sync + 'static,
     ) {
+        self.add_boxed(route, Arc::new(move |app, request| Box::pin(respond(app, request))));
+    }
+
+    /// Not generic, so that axum's layers are compiled once and not for each route.
+    fn add_boxed(&mut self, route: Route, respond: Responder) {
         let method = MethodFilter::try_from(route.method.clone()).expect("routes use standard methods");
         let handler = move |State(app): State<Arc<App>>, request: Request| respond(app, request);
         self.router = std::mem::take(&mut self.router).route(&route.path, on(method, handler));

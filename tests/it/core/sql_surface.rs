@@ -14,8 +14,8 @@ async fn raw_writes_are_refused_with_a_hint() {
            where attrelid = format('%I.%I', schemaname, tablename)::regclass and attnum > 0 and not attisdropped
              and attidentity = '' and attgenerated = '' order by attnum limit 1) as field
         from pg_tables where schemaname in ('stock', 'house', 'fleet', 'sale')
-          -- Filled by the installation, and holding no business data.
-          and tablename not in ('holder_kind')";
+          -- These hold no business data.
+          and tablename not in ('holder_kind', 'traffic')";
     let mut unguarded = Vec::new();
     for table in sql.rows(tables).await {
         let (name, field) = (table["name"].as_str().unwrap(), table["field"].as_str().unwrap());
