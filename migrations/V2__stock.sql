@@ -24,7 +24,8 @@ create table stock.room_type (
 
 -- The spare room in each page keeps updates of `held` out of the index.
 create table stock.calendar (
-  room_type_id bigint references stock.room_type,
+  -- No foreign key, which would double the cost of an import: stock.calendar_violations checks it.
+  room_type_id bigint,
   night date,
   total integer not null default 0,
   held integer not null default 0,

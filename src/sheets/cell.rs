@@ -128,16 +128,16 @@ impl Cell {
     /// Not below zero, and with any of the units given.
     fn number(&self, before: &[&str], after: &[&str]) -> Option<Decimal> {
         match self {
+            Self::Number(number, _) if *number == f64::from(*number as u32) => Some((*number as u32).into()),
             // Excel shows 15 digits, so a formula's 304.00000000000006 is 304.
             Self::Number(number, _) if *number >= 0.0 && number.is_finite() => {
                 Some(Decimal::from_scientific(&format!("{number:.14e}")).ok()?.normalize())
             }
-            Self::Text(text) if text.bytes().all(|byte| byte.is_ascii_digit()) => Decimal::from_str_exact(text).ok(),
-            Self::Text(_) => {
+            Self::Text(text) => written_number(text).or_else(|| {
                 let text = self.folded();
                 let text = before.iter().fold(&*text, |text, unit| text.strip_prefix(unit).unwrap_or(text).trim());
                 written_number(after.iter().fold(text, |text, unit| text.strip_suffix(unit).unwrap_or(text).trim()))
-            }
+            }),
             _ => None,
         }
     }

@@ -34,7 +34,7 @@ pub fn read(name: &str, bytes: &[u8], rows: &mut Rows) -> Reply<()> {
     }
 }
 
-pub fn unreadable<E>(_: E) -> Error {
+fn unreadable<E>(_: E) -> Error {
     Error::named("SHEET_UNREADABLE", [])
 }
 
@@ -54,7 +54,7 @@ fn read_text(name: &str, bytes: &[u8], rows: &mut Rows) -> Reply<()> {
     reader.has_headers(false).flexible(true).delimiter(separator.copied().unwrap_or(b','));
     let mut reader = reader.from_reader(text.as_bytes());
 
-    rows.begin_sheet(name, Vec::new())?;
+    rows.begin_sheet(name, Vec::new());
     let (mut record, mut row, mut start) = (csv::StringRecord::new(), 0, 0);
     while reader.read_record(&mut record).map_err(unreadable)? {
         // The parser passes over empty lines, which Excel numbers.
@@ -81,7 +81,7 @@ fn read_xlsx(bytes: &[u8], rows: &mut Rows) -> Reply<()> {
     let mut book = Xlsx::new(Cursor::new(bytes)).map_err(unreadable)?;
     let epoch = if book.has_1904_epoch() { EPOCH_1904 } else { EPOCH_1900 };
     for name in visible_sheets(book.sheets_metadata(), rows)? {
-        rows.begin_sheet(&name, book.merge_cells_by_sheet_name(&name).map_err(unreadable)?)?;
+        rows.begin_sheet(&name, book.merge_cells_by_sheet_name(&name).map_err(unreadable)?);
         let mut cells = book.worksheet_cells_reader(&name).map_err(unreadable)?;
         let last_row = cells.dimensions().end.0;
         while let Some(found) = cells.next_cell_with_formula_metadata().map_err(unreadable)? {
@@ -127,7 +127,9 @@ fn read_xls(bytes: &[u8], rows: &mut Rows) -> Reply<()> {
     }
     let mut options = XlsOptions::default();
     options.max_cells = MOST_XLS_CELLS;
-    let mut book = Xls::new_with_options(Cursor::new(bytes), options).map_err(|cause| match cause {
+    // The decoder panics on some damaged records.
+    let opened = std::panic::catch_unwind(|| Xls::new_with_options(Cursor::new(bytes), options)).map_err(unreadable)?;
+    let mut book = opened.map_err(|cause| match cause {
         XlsError::CellLimitExceeded { .. } => too_large(),
         XlsError::Password => Error::named("SHEET_HAS_PASSWORD", []),
         // An xlsx file with a password is wrapped as if it were xls.
@@ -138,7 +140,7 @@ fn read_xls(bytes: &[u8], rows: &mut Rows) -> Reply<()> {
     })?;
     let epoch = if book.has_1904_epoch() { EPOCH_1904 } else { EPOCH_1900 };
     for name in visible_sheets(book.sheets_metadata(), rows)? {
-        rows.begin_sheet(&name, book.merge_cells_by_sheet_name(&name).map_err(unreadable)?)?;
+        rows.begin_sheet(&name, book.merge_cells_by_sheet_name(&name).map_err(unreadable)?);
         let range = book.worksheet_range(&name).map_err(unreadable)?;
         let (top, left) = range.start().unwrap_or_default();
         for (row, column, value) in range.used_cells() {

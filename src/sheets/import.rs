@@ -38,8 +38,7 @@ async fn upload<I: Import>(call: Call, (): (), upload: Upload<Preview>) -> Reply
     let Upload { query, headers, name, bytes } = upload;
     let turn = TURNS.acquire().await.map_err(Error::internal)?;
     let reading = tokio::task::spawn_blocking(move || (read::<I>(&name, &bytes, &|_, _| {}), turn));
-    // A decoder that panics has met a damaged file.
-    let (args, _turn) = reading.await.map_err(file::unreadable)?;
+    let (args, _turn) = reading.await.map_err(Error::internal)?;
     let report: ImportOut = args?.into_iter().fold(call, Call::arg).arg(query.preview).run().await?;
     Ok(report.worded(observe::wants_english(&headers)))
 }

@@ -39,11 +39,10 @@ impl<'a> Rows<'a> {
         self.table.findings.note_sheet(sheet, "SHEET_HIDDEN");
     }
 
-    pub fn begin_sheet(&mut self, name: &str, mut merges: Vec<Dimensions>) -> Reply<()> {
+    pub fn begin_sheet(&mut self, name: &str, mut merges: Vec<Dimensions>) {
         merges.sort_by_key(|merge| std::cmp::Reverse(merge.start));
         (self.merges_ahead, self.merges_here) = (merges, Vec::new());
         self.table.begin_sheet(name);
-        Ok(())
     }
 
     /// Cells come row by row.

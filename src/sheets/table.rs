@@ -34,7 +34,7 @@ struct Sheet {
     carried: Vec<Cell>,
     /// The columns that are not read, until each has been noted.
     unread: Vec<usize>,
-    /// Whether a row below the header has been taken as data.
+    /// Whether any row has come since the header; with no header, whether any has come at all.
     has_data: bool,
 }
 
@@ -95,6 +95,7 @@ impl<'a> Table<'a> {
         if is_aside {
             return Ok(());
         } else if is_title {
+            self.sheet.title = Cell::typed(&quoted(first)).folded();
             // It may be the name of what follows, so nothing from above it is carried past it.
             let value_of = |field| if is_first_in(field) { first.clone() } else { Cell::Empty };
             self.sheet.carried = self.form.carried.iter().map(value_of).collect();

@@ -35,5 +35,6 @@ insert into core.error (code, name, retryable, message_zh, message_en) values
   (200, 'IMPORT_NEW_GROUP', false, '新建团期 %1$s,已成团,由 %2$s 负责', 'New group %1$s, formed and owned by %2$s'),
 
   (100001, 'IMPORT_NO_SUCH_ORDER', false, '订单 %1$s 不存在', 'No such order: %1$s'),
+  (200, 'GUESTS_DROPPED', false, '原名单中有 %1$s 人不在表中,会从名单移除', 'Guests who leave the list, as the file lacks them: %1$s'),
   (200, 'GUEST_ID_DOUBTFUL', false, '身份证号的校验位不对,已照原样导入,请核对',
     'The ID number''s check digit is wrong. It is imported as it is: check it');

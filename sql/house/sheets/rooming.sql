@@ -54,6 +54,7 @@ declare
   v_outcome text;
   v_changed_count integer := 0;
   v_problems stock.remark[];
+  v_notes stock.remark[];
   v_rows jsonb[];
 begin
   if cardinality(v_order_nos) > v_most_orders then
@@ -75,6 +76,10 @@ begin
       v_found := house.rooming_problems(p_actor_id, v_role, v_order.requirement, v_order.entries, v_guests);
       v_problems := v_problems || v_found;
       continue when v_found <> '{}';
+      v_notes := v_notes || array(
+        select stock.remark_at(v_order.entries[1], 'orderNo', 'GUESTS_DROPPED', count(*)::text) from house.guest
+        where order_id = v_order.id and name not in (select e ->> 'name' from unnest(v_order.entries) e)
+        having count(*) > 0);
       v_outcome := case
         when house.save_rooming(p_actor_id, (v_order.requirement).id, v_guests) -> 'changed' = 'false' then 'unchanged'
         when v_order.has_list then 'changed' else 'new' end;
@@ -84,7 +89,7 @@ begin
     perform stock.undo_preview(p_preview);
   exception when sqlstate 'HF001' then null;
   end;
-  return stock.conclude_import(p_findings, v_problems, null,
+  return stock.conclude_import(p_findings, v_problems, v_notes,
     house.tally(v_rows, v_problems, jsonb_build_object('changedOrders', v_changed_count)), p_preview);
 end $$;
 call core.expose('house.import_rooming', '{HOUSE_COORDINATOR,ORDER_ENTRY}',

@@ -106,3 +106,24 @@ language sql immutable as $$
       then stock.remark_at(p_place, 'roomType', 'IMPORT_ROOM_TYPE_AMBIGUOUS', p_place ->> 'roomType')
   end
 $$;
+
+-- Finds or creates the places' room types.
+create or replace function stock.settle_places(
+  p_actor_id bigint, p_places jsonb,
+  out o_room_type_ids bigint[], out o_totals jsonb, out o_problems stock.remark[], out o_notes stock.remark[]
+)
+language plpgsql volatile as $$
+declare
+  v_hotels constant stock.remark[] := stock.create_missing_hotels(p_actor_id, p_places);
+  v_room_types constant stock.remark[] := stock.create_missing_room_types(p_actor_id, p_places);
+begin
+  o_totals := jsonb_build_object('newHotels', cardinality(v_hotels), 'newRoomTypes', cardinality(v_room_types));
+  select array_agg(case when cardinality(room_type_ids) = 1 then room_type_ids[1] end order by place_no),
+    array_agg(coalesce(stock.ambiguity(place, hotel_ids, room_type_ids),
+        stock.remark_at(place, 'hotel', 'IMPORT_HOTEL_NEEDS_CITY', place ->> 'hotel')))
+      filter (where cardinality(room_type_ids) is distinct from 1),
+    v_hotels || v_room_types || array_agg(stock.remark_at(place, 'settleType', 'IMPORT_SETTLE_TYPE_KEPT', h.name))
+      filter (where h.settle_type <> place ->> 'settleType')
+  into o_room_type_ids, o_problems, o_notes
+  from stock.match_places(p_places) left join stock.hotel h on h.id = hotel_ids[1] and cardinality(hotel_ids) = 1;
+end $$;

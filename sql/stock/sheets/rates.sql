@@ -17,7 +17,8 @@ language sql immutable as $$
   where weekdays is null or strpos(weekdays, date_part('isodow', night)::text) > 0
 $$;
 
--- Splits off the room types that have a night in more than one range. Only those need comparing night by night.
+-- The room types that have a night in more than one range. Only their rows need comparing with each other, so
+-- `p_shared_ids` has just them and `p_plain_ids` the rest, each at its `place_no`.
 create or replace function stock.overlapping_room_types(p_rates stock.rate[], p_room_type_ids bigint[]) returns bigint[]
 language sql immutable as $$
   select coalesce(array_agg(distinct room_type_id), '{}') from (
@@ -46,22 +47,24 @@ language sql immutable as $$
     from conflict order by later, night limit stock.most_reported())
 $$;
 
--- Every night of every row, beside what the calendar would hold. Where rows share a night each carries what they say
--- together, and only one of them `writes`. The first array of room types has those that overlap, the second the rest.
-create or replace function stock.rate_changes(p_rates stock.rate[], p_shared_ids bigint[], p_plain_ids bigint[])
-returns table (
-  sheet_no integer, row_no integer, column_name text, place_no integer, writes boolean, outcome text,
+-- Every night of every row, with the values that the calendar would then have. Where rows share a night each carries
+-- what they say together, and only one of them `writes`. `outcome` is 1 for a total below what is held, 2 for
+-- changed, 3 for new and 4 for unchanged, and a row's outcome is the least of its nights'.
+create or replace function stock.rate_changes(
+  p_rates stock.rate[], p_shared_ids bigint[], p_plain_ids bigint[], p_from date, p_to date
+) returns table (
+  sheet_no integer, row_no integer, column_name text, place_no integer, writes boolean, outcome integer,
   room_type_id bigint, night date, held integer, total integer, proto_price numeric, settlement_price numeric,
   list_price numeric, stop_sell boolean, release_days integer
 )
 language sql stable as $$
   select n.sheet_no, n.row_no, n.column_name, n.place_no, n.writes,
     case
-      when c.night is null then 'new'
-      when v.total < c.held then 'refused'
+      when c.night is null then 3
+      when v.total < c.held then 1
       when (v.total, v.proto_price, v.settlement_price, v.list_price, v.stop_sell, v.release_days) is distinct from
-        (c.total, c.proto_price, c.settlement_price, c.list_price, c.stop_sell, c.release_days) then 'changed'
-      else 'unchanged'
+        (c.total, c.proto_price, c.settlement_price, c.list_price, c.stop_sell, c.release_days) then 2
+      else 4
     end,
     n.room_type_id, n.night, c.held, v.*
   from (
@@ -73,7 +76,8 @@ language sql stable as $$
     from stock.rate_nights(p_rates, p_shared_ids) where p_shared_ids is not null
     window w as (partition by room_type_id, night)
   ) n
-  left join stock.calendar c on c.room_type_id = n.room_type_id and c.night = n.night,
+  left join stock.calendar c on c.room_type_id = n.room_type_id and c.night = n.night
+    and c.room_type_id = any (p_plain_ids || p_shared_ids) and c.night between p_from and p_to,
   lateral (
     select coalesce(n.total, c.total, 0), nullif(coalesce(n.proto_price, c.proto_price), 'NaN'),
       nullif(coalesce(n.settlement_price, c.settlement_price), 'NaN'),
@@ -82,79 +86,68 @@ language sql stable as $$
   ) v (total, proto_price, settlement_price, list_price, stop_sell, release_days)
 $$;
 
--- Compares, writes if told to, and counts, in one pass. The caller holds the hotels, so only `held` can move
--- meanwhile, and that is looked at again under each row's lock. Nested loops keep the cost to the size of the file.
+-- The caller holds the hotels, so only `held` can have moved, and that is looked at again under each row's lock.
+-- The settings leave the planner a nested loop over the sorted nights, which takes those locks in the lock order.
+create or replace function stock.rewrite_nights(p_nights stock.calendar[]) returns void
+language plpgsql volatile set enable_hashjoin = off set enable_mergejoin = off set enable_nestloop = on as $$
+begin
+  perform core.limit_wait();
+  update stock.calendar c
+  set (proto_price, settlement_price, list_price, stop_sell, release_days)
+      = (n.proto_price, n.settlement_price, n.list_price, n.stop_sell, n.release_days),
+    total = case when n.total >= c.held then n.total
+      else stock.fail_night('TOTAL_BELOW_HELD', c.room_type_id, c.night, n.total, c.held) end
+  from (select * from unnest(p_nights) order by room_type_id, night) n
+  where c.room_type_id = n.room_type_id and c.night = n.night;
+end $$;
+
+-- Compares, counts, and writes if told to. The calendar is read once, for the file's room types and dates, and hashed.
 create or replace function stock.apply_rates(
   p_places jsonb, p_rates stock.rate[], p_shared_ids bigint[], p_plain_ids bigint[], p_sheets jsonb, p_writes boolean,
   out o_tally jsonb, out o_problems stock.remark[]
 )
-language plpgsql volatile set enable_hashjoin = off set enable_mergejoin = off as $$
+language plpgsql volatile set enable_nestloop = off set enable_mergejoin = off as $$
+declare
+  v_from date;
+  v_to date;
+  v_changed stock.calendar[];
 begin
-  perform core.limit_wait();
+  select min((r).first_night), max((r).last_night) into v_from, v_to from (select unnest(p_rates)) rates (r);
   with change as materialized (
-    select * from stock.rate_changes(p_rates, p_shared_ids, p_plain_ids)
+    select * from stock.rate_changes(p_rates, p_shared_ids, p_plain_ids, v_from, v_to)
   ), added as (
     insert into stock.calendar
       (room_type_id, night, total, proto_price, settlement_price, list_price, stop_sell, release_days)
     select room_type_id, night, total, proto_price, settlement_price, list_price, stop_sell, release_days
-    from change where p_writes and writes and outcome = 'new'
-  ), updated as (
-    update stock.calendar c
-    set (proto_price, settlement_price, list_price, stop_sell, release_days)
-        = (n.proto_price, n.settlement_price, n.list_price, n.stop_sell, n.release_days),
-      total = case when n.total >= c.held then n.total
-        else stock.fail_night('TOTAL_BELOW_HELD', c.room_type_id, c.night, n.total, c.held) end
-    -- A nested loop over sorted rows takes their locks in the lock order.
-    from (select * from change where p_writes and writes and outcome = 'changed' order by room_type_id, night) n
-    where c.room_type_id = n.room_type_id and c.night = n.night
+    from change where p_writes and writes and outcome = 3
   ), sheet_row as materialized (
-    select sheet_no, row_no, min(place_no) as place_no,
-      min(array_position('{refused,changed,new,unchanged}', outcome)) as rank,
-      count(*) filter (where writes and outcome = 'new') as new_nights,
-      count(*) filter (where writes and outcome = 'changed') as changed_nights
-    from change group by sheet_no, row_no
+    select sheet_no, row_no, min(place_no) as place_no, min(outcome) as outcome from change group by sheet_no, row_no
   )
-  select jsonb_build_object(
-      'changed', count(*) filter (where rank = 2), 'new', count(*) filter (where rank = 3),
-      'unchanged', count(*) filter (where rank = 4),
-      'totals', jsonb_build_object(
-        'newNights', coalesce(sum(new_nights), 0), 'changedNights', coalesce(sum(changed_nights), 0)),
+  select (
+      select jsonb_build_object('changed', count(*) filter (where outcome = 2),
+        'new', count(*) filter (where outcome = 3), 'unchanged', count(*) filter (where outcome = 4))
+      from sheet_row
+    ) || jsonb_build_object(
+      'totals', jsonb_build_object('changedNights', count(*) filter (where writes and outcome = 2),
+        'newNights', count(*) filter (where writes and outcome = 3)),
       'rows', array(
         select jsonb_build_object('sheet', p_sheets ->> sheet_no, 'row', row_no,
-          'outcome', ('{refused,changed,new,unchanged}'::text[])[rank],
+          'outcome', ('{refused,changed,new,unchanged}'::text[])[outcome],
           'subject', concat_ws(' ', p_places -> place_no - 1 ->> 'hotel', p_places -> place_no - 1 ->> 'roomType'))
         from (
-          select * from sheet_row where rank > 1 order by rank, sheet_no, row_no limit stock.most_reported()
+          select * from sheet_row where outcome > 1 order by outcome, sheet_no, row_no limit stock.most_reported()
         ) shown)),
-    array(
+    case when min(outcome) = 1 then array(
       select distinct on (sheet_no, row_no, column_name) (
         p_sheets ->> sheet_no, row_no, column_name, 'TOTAL_BELOW_HELD',
         array[p_places -> place_no - 1 ->> 'hotel', p_places -> place_no - 1 ->> 'roomType',
           to_char(night, 'YYYY-MM-DD'), total::text, held::text])::stock.remark
-      from change where outcome = 'refused' order by sheet_no, row_no, column_name, night limit stock.most_reported())
-  into o_tally, o_problems
-  from sheet_row;
-end $$;
-
--- Finds or creates the places' room types.
-create or replace function stock.settle_places(
-  p_actor_id bigint, p_places jsonb,
-  out o_room_type_ids bigint[], out o_totals jsonb, out o_problems stock.remark[], out o_notes stock.remark[]
-)
-language plpgsql volatile as $$
-declare
-  v_hotels constant stock.remark[] := stock.create_missing_hotels(p_actor_id, p_places);
-  v_room_types constant stock.remark[] := stock.create_missing_room_types(p_actor_id, p_places);
-begin
-  o_totals := jsonb_build_object('newHotels', cardinality(v_hotels), 'newRoomTypes', cardinality(v_room_types));
-  select array_agg(case when cardinality(room_type_ids) = 1 then room_type_ids[1] end order by place_no),
-    array_agg(coalesce(stock.ambiguity(place, hotel_ids, room_type_ids),
-        stock.remark_at(place, 'hotel', 'IMPORT_HOTEL_NEEDS_CITY', place ->> 'hotel')))
-      filter (where cardinality(room_type_ids) is distinct from 1),
-    v_hotels || v_room_types || array_agg(stock.remark_at(place, 'settleType', 'IMPORT_SETTLE_TYPE_KEPT', h.name))
-      filter (where h.settle_type <> place ->> 'settleType')
-  into o_room_type_ids, o_problems, o_notes
-  from stock.match_places(p_places) left join stock.hotel h on h.id = hotel_ids[1] and cardinality(hotel_ids) = 1;
+      from change where outcome = 1 order by sheet_no, row_no, column_name, night limit stock.most_reported()) end,
+    array_agg((room_type_id, night, total, held, proto_price, settlement_price, list_price, stop_sell, release_days)
+      ::stock.calendar) filter (where outcome = 2 and writes and p_writes)
+  into o_tally, o_problems, v_changed
+  from change;
+  perform stock.rewrite_nights(v_changed) where o_problems is null;
 end $$;
 
 -- What stock.set_calendar would refuse too.

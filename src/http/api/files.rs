@@ -64,9 +64,7 @@ impl Api {
         let route = Route::new::<P, NoInput>(Method::POST, path, operation, Shape::of::<O>());
         let route = Route { carries: Carries::Upload { most_bytes }, query: Some(Shape::of::<Q>()), ..route };
         self.add(route, move |app, request| async move {
-            let call = Call::from_headers(app, operation, &request);
-            let admitted = async { call.as_ref().ok()?.authorize().await.err() }.await.map_or(call, Err);
-            let mut call = match admitted {
+            let mut call = match authorized(Call::from_headers(app, operation, &request)).await {
                 Ok(call) => call,
                 Err(refusal) => {
                     input::discard(request.into_body());
@@ -100,6 +98,11 @@ impl Api {
         let route = Route { carries, ..Route::new::<P, I>(Method::GET, path, operation, Shape::of::<()>()) };
         self.staff_route(route, Received::query, handler, Download::into_response);
     }
+}
+
+async fn authorized(call: Reply<Call>) -> Reply<Call> {
+    let call = call?;
+    call.authorize().await.and(Ok(call))
 }
 
 async fn file_in(headers: &HeaderMap, body: Bytes) -> Reply<(String, Bytes)> {

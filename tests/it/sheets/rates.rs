@@ -58,6 +58,8 @@ async fn a_grid_sets_rooms_and_stop_sell_and_leaves_prices() {
     assert_eq!(imported_nights(&app).await[3], "双床房 05-02 4 1180.50 1100.00");
     let prices = preview(&keeper, RATES, GRID.replace("控房表", "价格表")).await;
     assert_remarks(&prices["problems"], &[("C2", "标题像是价格")]);
+    let below = preview(&keeper, RATES, format!("{GRID}价格\n酒店,房型,2031/6/1\n白塔示例酒店,套房,690")).await;
+    assert_remarks(&below["problems"], &[("C7", "标题像是价格")]);
 }
 
 #[tokio::test]
@@ -233,4 +235,11 @@ async fn a_hotel_takes_only_a_configured_pms() {
     let hotel = json!({"name": "甲", "city": "腾冲", "settleType": "cash", "pms": "nowhere"});
     keeper.post("/v3/admin/resource/hotels", hotel).await.refused_for("pms");
     keeper.put("/v3/admin/resource/hotels/1", json!({"pms": "nowhere"})).await.refused_for("pms");
+}
+
+#[tokio::test]
+async fn a_night_without_its_room_type_is_a_finding() {
+    let app = App::start().await;
+    app.sql.corrupt("insert into stock.calendar (room_type_id, night) values (404, '2031-05-01')").await;
+    assert_eq!(app.sql.count("ops.check_invariants() where invariant = 'night_has_its_room_type'").await, 1);
 }

@@ -46,10 +46,9 @@ async fn a_list_imports_once_and_its_export_imports_back_unchanged() {
     let template = download(&desk.owner, &format!("{ROOMING}/template")).await;
     assert_eq!(sheets_in(&template)[0].1, sheets_in(&export)[0].1[..1]);
 
-    assert_eq!(
-        counts(&upload(&desk.owner, ROOMING, "订单号,姓名\nR-1,示例客人甲\n,示例客人丙").await.ok()),
-        json!([0, 2, 0, 0])
-    );
+    let shorter = upload(&desk.owner, ROOMING, "订单号,姓名\nR-1,示例客人甲\n,示例客人丙").await.ok();
+    assert_eq!(counts(&shorter), json!([0, 2, 0, 0]));
+    assert_remarks(&shorter["notes"], &[("A2", "2 人不在表中")]);
     let names: Vec<String> =
         desk.sql.value("select array(select concat(name, room) from house.guest order by id)").await;
     assert_eq!(names, ["示例客人甲1", "示例客人丙"]);
