@@ -55,7 +55,11 @@ impl Cell {
         } else {
             text.to_owned()
         };
-        if text.is_empty() { Self::Empty } else { Self::Text(text) }
+        match text.as_str() {
+            "" => Self::Empty,
+            "#DIV/0!" | "#N/A" | "#NAME?" | "#NULL!" | "#NUM!" | "#REF!" | "#VALUE!" => Self::Broken(text),
+            _ => Self::Text(text),
+        }
     }
 
     pub fn is_empty(&self) -> bool {
@@ -86,11 +90,16 @@ impl Cell {
         }
     }
 
-    /// A phone or an ID number, without the marks that people add to keep it text.
+    /// A phone or an ID number, without the marks that keep it text or that a number's format gave it.
     pub fn digits(&self) -> Parsed<String> {
+        static FORMATTED: LazyLock<Regex> = LazyLock::new(|| pattern(r"^([0-9]+|[0-9]{1,3}(,[0-9]{3})+)(\.0+)?$"));
         let text: String = self.text()?.nfkc().collect();
         let text = text.trim_matches(['\'', '‘', '’', '`', '=', '"']);
-        if text.contains('*') { Err("CELL_MASKED") } else { Ok(text.to_owned()) }
+        match FORMATTED.captures(text) {
+            Some(number) => Ok(number[1].replace(',', "")),
+            None if text.contains('*') => Err("CELL_MASKED"),
+            None => Ok(text.to_owned()),
+        }
     }
 
     pub fn count(&self) -> Parsed<i32> {

@@ -173,6 +173,8 @@ create or replace function house.import_orders(
 language plpgsql volatile as $$
 declare
   v_role constant text := core.begin_command(p_actor_id, 'house.import_orders');
+  -- Each takes some milliseconds, and the whole is one statement.
+  v_most_orders constant integer := 5000;
   v_order record;
   v_loaded record;
   v_row jsonb;
@@ -186,6 +188,8 @@ begin
   if v_role <> 'SUPER_ADMIN' and p_entries @? '$[*] ? (exists(@.hotel) || exists(@.owner))' then
     perform core.fail('IMPORT_NEEDS_ADMIN');
   end if;
+  perform core.fail('IMPORT_TOO_MANY_ORDERS', v_most_orders::text) from jsonb_array_elements(p_entries) e
+  having count(distinct e ->> 'orderNo') > v_most_orders;
   begin
     perform house.lock_for_order_import(p_entries);
     -- Owned orders first, so that a new departure has its group before its other orders join.

@@ -124,13 +124,14 @@ fn needs_bed(cell: &Cell) -> Parsed<bool> {
 }
 
 fn id_number(cell: &Cell) -> Parsed<String> {
-    let number = cell.digits()?.replace(' ', "").to_uppercase();
+    let number = cell.digits()?;
     // What is left of an ID number that was a number in Excel once, even if it is text again now.
     if number.ends_with("000") && fails_its_check(&number) { Err("CELL_DIGITS_LOST") } else { Ok(number) }
 }
 
 /// The last of a resident ID's 18 characters checks the others, by ISO 7064 MOD 11-2.
 fn fails_its_check(number: &str) -> bool {
-    let digits: Option<Vec<u32>> = number.chars().map(|c| if c == 'X' { Some(10) } else { c.to_digit(10) }).collect();
+    let digits: Option<Vec<u32>> =
+        number.chars().map(|c| if matches!(c, 'X' | 'x') { Some(10) } else { c.to_digit(10) }).collect();
     digits.is_some_and(|digits| digits.len() == 18 && digits.iter().fold(0, |sum, digit| (sum * 2 + digit) % 11) != 1)
 }
