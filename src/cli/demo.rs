@@ -41,6 +41,8 @@ pub async fn run(listen: Option<SocketAddr>) -> anyhow::Result<()> {
     }
     println!("\nPassword: {password}");
     println!("Partners: simulated. No message is sent, no room is booked and no money moves.");
+    println!("Messages: {}/inbox", partner.url());
+    println!("Buyers:   http://{}/shop", listener.local_addr()?);
     println!("API docs: http://{}/docs", listener.local_addr()?);
     serve::run(listener, &database, &config).await
 }

@@ -2,6 +2,7 @@
 //! books no room and moves no money. It keeps books of its own, so that they can be compared with the database.
 
 mod books;
+mod pages;
 mod routes;
 
 use std::net::{Ipv4Addr, SocketAddr};

@@ -1,4 +1,4 @@
-//! The simulated partner's side of the bridge protocol, and its pay page.
+//! The simulated partner's side of the bridge protocol.
 
 use std::collections::HashMap;
 use std::convert::Infallible;
@@ -9,7 +9,7 @@ use axum::body::{Body, Bytes};
 use axum::extract::{Path, Query, State};
 use axum::http::header::RETRY_AFTER;
 use axum::http::{HeaderMap, StatusCode};
-use axum::response::{AppendHeaders, Html, IntoResponse, Redirect, Response};
+use axum::response::{AppendHeaders, IntoResponse, Response};
 use axum::routing::{get, post};
 use axum::{Json, Router};
 use serde_json::{Value, json};
@@ -26,7 +26,7 @@ pub fn router(shared: Arc<Shared>) -> Router {
         .route("/{collection}", post(write))
         .route("/{collection}/{key}", get(look_up))
         .route("/{collection}/{key}/{verb}", post(undo))
-        .route("/pay/{key}", get(pay_page).post(pay))
+        .merge(super::pages::routes())
         .with_state(shared)
 }
 
@@ -152,31 +152,4 @@ fn garble(secret: &str) -> Response {
     let chunk = Bytes::from([b"\0\xff\xfe to 13800138000 with ", secret.as_bytes(), b" "].concat());
     let endless = futures_util::stream::repeat(Ok::<_, Infallible>(chunk));
     (StatusCode::BAD_REQUEST, Body::from_stream(endless)).into_response()
-}
-
-async fn pay_page(State(shared): Partner, Path(key): Path<String>) -> Result<Html<String>, StatusCode> {
-    let payment = shared.books().record(Service::Payments, &key).cloned().ok_or(StatusCode::NOT_FOUND)?;
-    let amount = payment["amount"].as_number().map_or("", |amount| amount.as_str());
-    let step = match payment["status"].as_str() {
-        Some("PENDING") => "<form method=post><button style='font:inherit;padding:.6em 2em'>模拟支付</button></form>",
-        Some("SUCCEEDED") => "<p role=status>已支付。请回到订单页面。</p>",
-        _ => "<p role=status>此支付已关闭。</p>",
-    };
-    Ok(Html(format!(
-        "<!doctype html><html lang=zh-CN><meta charset=utf-8><meta name=viewport content='width=device-width'>\
-         <title>模拟收银台</title><main style='font:1.1rem system-ui;max-width:24em;margin:15vh auto;text-align:center'>\
-         <h1>模拟收银台</h1><p>仅供演示,不会发生真实扣款。<p lang=en>Simulated: no money moves.<h2>¥{amount}</h2>{step}</main>"
-    )))
-}
-
-async fn pay(State(shared): Partner, Path(key): Path<String>) -> Result<Redirect, StatusCode> {
-    shared.books().record(Service::Payments, &key).ok_or(StatusCode::NOT_FOUND)?;
-    let paid = shared.books().pay(&key);
-    if let Some(mut callback) = paid {
-        callback["type"] = json!("payment");
-        if let Err(cause) = shared.call_back(&shared.signer, &callback).await {
-            tracing::warn!("the simulated partner could not call back: {cause}");
-        }
-    }
-    Ok(Redirect::to(&format!("/pay/{key}")))
 }

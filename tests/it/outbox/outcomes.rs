@@ -29,6 +29,16 @@ async fn each_reply_has_its_outcome() {
 }
 
 #[tokio::test]
+async fn the_simulated_inbox_shows_a_message_as_text_with_its_link() {
+    let (outbox, partner) = Outbox::start().await;
+    let message = json!({"phone": PHONE, "template": "hold", "text": "<b>甲</b>:http://127.0.0.1:1/driver/a-b"});
+    outbox.until(outbox.enqueue("message", 1, message, "").await, "outcome = 'ACCEPTED'").await;
+    let inbox = crate::support::HTTP.get(format!("{}/inbox", partner.url())).send().await.unwrap();
+    let inbox = inbox.text().await.unwrap();
+    assert!(inbox.contains(r#"href="http://127.0.0.1:1/driver/a-b""#) && !inbox.contains("<b>甲"), "{inbox}");
+}
+
+#[tokio::test]
 async fn a_timeout_is_unknown_and_a_closed_port_is_not_sent() {
     let (outbox, partner) = Outbox::with_timeout(1000).await;
     partner.next(Service::Messages, [Manner::Stall]);
