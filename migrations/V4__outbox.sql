@@ -98,12 +98,13 @@ create table outbox.duplicate (
 create table outbox.news (
   id bigint generated always as identity primary key,
   event_id bigint not null,
+  subject_kind text not null,
   subject_id bigint not null,
   news text not null,
   due_at timestamptz not null,
   failures integer not null default 0
 );
-create index on outbox.news (subject_id, id);
+create index on outbox.news (subject_id, subject_kind, id);
 
 create table outbox.job (
   name text primary key,

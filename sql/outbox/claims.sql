@@ -137,7 +137,7 @@ declare
 begin
   if p_event.outcome = 'UNKNOWN' then
     perform outbox.suspend(p_event, v_note);
-  elsif exists (select from outbox.kind where name = p_event.kind and action = 'availability') then
+  elsif outbox.is_a_read(p_event) then
     perform outbox.give_up(p_event, 'NOT_SENT', v_note, 'NO_PARTNER');
   else
     update outbox.event set status = 'QUARANTINED', outcome = 'NOT_SENT', last_error = v_note, due_at = null

@@ -13,8 +13,8 @@
 create or replace function outbox.tell(p_event outbox.event, p_news text) returns void
 language plpgsql volatile as $$
 begin
-  insert into outbox.news (event_id, subject_id, news, due_at)
-  select p_event.id, p_event.subject_id, p_news, core.now()
+  insert into outbox.news (event_id, subject_kind, subject_id, news, due_at)
+  select p_event.id, subject_kind, p_event.subject_id, p_news, core.now()
   from outbox.kind where name = p_event.kind and on_news is not null;
 end $$;
 
@@ -37,20 +37,24 @@ end $$;
 create or replace function outbox.deliver(p_news_id bigint, p_may_wait boolean) returns boolean
 language plpgsql volatile set lock_timeout = '3s' as $$
 declare
+  -- Short, because other subjects' news waits meanwhile.
+  v_longest_wait_ms constant integer := 500;
   v_waited constant text := coalesce(current_setting('holdfast.waited_ms', true), '');
   v_news outbox.news;
   v_event outbox.event;
   v_error_name text;
 begin
   select * into v_news from outbox.news n
-  where id = p_news_id and not exists (select from outbox.news o where o.subject_id = n.subject_id and o.id < n.id)
+  where id = p_news_id and not exists (
+    select from outbox.news o where (o.subject_id, o.subject_kind) = (n.subject_id, n.subject_kind) and o.id < n.id)
   for update skip locked;
   if not found then
     return true;
   end if;
 
   begin
-    perform set_config('holdfast.waited_ms', case when p_may_wait then '0' else 'first try' end, true),
+    perform set_config('holdfast.waited_ms', case when p_may_wait
+      then greatest(0, core.lock_wait_ms() - v_longest_wait_ms)::text else 'first try' end, true),
       core.limit_wait();
     delete from outbox.news where id = p_news_id;
     select * into v_event from outbox.event where id = v_news.event_id;
@@ -64,7 +68,7 @@ begin
     get stacked diagnostics v_error_name = constraint_name;
     if v_error_name = 'BUSY' or sqlstate in ('55P03', '40P01') then
       -- Behind the news that is due, so that one stuck subject holds up no other.
-      update outbox.news set due_at = core.now() + interval '3 s' where id = p_news_id and p_may_wait;
+      update outbox.news set due_at = core.now() + interval '1 s' where id = p_news_id and p_may_wait;
       return false;
     end if;
     perform outbox.note_failed_hook(v_news, sqlerrm);
@@ -82,8 +86,9 @@ end $$;
 
 create or replace view outbox.due_news as
 select id from outbox.news n
-where due_at <= (select core.now())
-  and not exists (select from outbox.news o where o.subject_id = n.subject_id and o.id < n.id offset 0)
+where due_at <= (select core.now()) and not exists (
+  select from outbox.news o where (o.subject_id, o.subject_kind) = (n.subject_id, n.subject_kind) and o.id < n.id
+  offset 0)
 order by id;
 
 -- The worker's call: a few hooks for one commit. Only the first may wait, as the others hold its locks.

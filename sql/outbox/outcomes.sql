@@ -18,6 +18,12 @@ language sql stable as $$
   select coalesce(retry_budget, core.setting('outbox.retry_budget')::integer) from outbox.kind where name = p_event.kind
 $$;
 
+-- A read changes nothing, so it is never in doubt, and its failure needs no person.
+create or replace function outbox.is_a_read(p_event outbox.event) returns boolean
+language sql stable as $$
+  select action = 'availability' from outbox.kind where name = p_event.kind
+$$;
+
 -- `p_reply.completion` is there for payments and refunds: see findings.sql.
 create or replace function outbox.accept(p_event outbox.event, p_reply jsonb, p_note text) returns void
 language plpgsql volatile as $$
@@ -96,7 +102,7 @@ begin
     perform outbox.give_up(p_event, p_outcome, p_note, 'REFUSED');
   elsif p_event.withdrawn_at is not null then
     perform outbox.give_up(p_event, p_outcome, p_note, 'WITHDRAWN');
-  elsif not v_has_budget and v_kind.action = 'availability' then
+  elsif not v_has_budget and outbox.is_a_read(p_event) then
     perform outbox.give_up(p_event, p_outcome, p_note, 'EXHAUSTED');
   else
     update outbox.event
@@ -126,8 +132,7 @@ begin
     perform outbox.accept(p_event, p_result -> 'reply', 'the partner accepted it');
   elsif v_outcome = 'ALREADY_PAID' then
     perform outbox.refuse_to_close(p_event, p_result -> 'reply');
-  elsif exists (select from outbox.kind where name = p_event.kind and action = 'availability') then
-    -- A read changes nothing, so there is nothing to be in doubt about.
+  elsif outbox.is_a_read(p_event) then
     perform outbox.fail(p_event, replace(v_outcome, 'UNKNOWN', 'NOT_SENT'), v_note, v_not_before);
   elsif v_outcome = 'UNKNOWN' or v_outcome = 'NOT_SENT' and p_event.outcome = 'UNKNOWN' then
     -- A repeat that never left says nothing of the try before it.
@@ -137,19 +142,17 @@ begin
   end if;
 end $$;
 
--- A result whose lease has gone overwrites no other. But that the partner did act must not be lost: an event still
--- in doubt is accepted, and one recorded as not having happened is for a person.
+-- A result whose lease has gone overwrites no ending. But that the partner did act must not be lost: it saves an open
+-- event from being sent again, and where it is too late for that, it is for a person.
 create or replace function outbox.note_late_result(p_event outbox.event, p_result jsonb) returns void
 language plpgsql volatile as $$
 begin
   perform outbox.log_attempt(p_event.id, 'LATE_REPLY', p_result ->> 'outcome', p_result ->> 'note');
-  if p_result ->> 'outcome' <> 'ACCEPTED' then
+  if p_result ->> 'outcome' <> 'ACCEPTED' or p_event.accepted_at is not null or outbox.is_a_read(p_event) then
     return;
-  elsif p_event.outcome = 'UNKNOWN' and p_event.status <> 'PROCESSING' then
+  elsif p_event.status in ('PENDING', 'QUARANTINED') or p_event.status = 'SUCCESS' and p_event.outcome = 'UNKNOWN' then
     perform outbox.accept(p_event, p_result -> 'reply', 'the partner''s reply arrived late');
-  elsif p_event.outcome is distinct from 'ACCEPTED' and p_event.outcome is distinct from 'UNKNOWN'
-    and exists (select from outbox.kind where name = p_event.kind and action <> 'availability')
-  then
+  elsif p_event.outcome is distinct from 'UNKNOWN' then
     perform outbox.open_event_anomaly(p_event, 'CONTRADICTED', jsonb_build_object('lateReply', p_result -> 'reply'));
   end if;
 end $$;

@@ -55,6 +55,21 @@ async fn a_worker_whose_lease_ran_out_overwrites_nothing() {
 }
 
 #[tokio::test]
+async fn a_late_yes_stops_the_retry_that_a_person_has_queued() {
+    let (outbox, partner) = Outbox::start().await;
+    partner.hide_log(true);
+    partner.next(Service::Messages, [Manner::Hold]);
+    let id = outbox.message(1).await;
+    partner.wait_for_calls(Service::Messages, 1).await;
+    outbox.app.sql.advance_clock("2 minutes").await;
+    outbox.until(id, "outcome = 'UNKNOWN'").await;
+    outbox.app.sql.run("select ops.pause_kind('test.message', 'to keep it queued')").await;
+    outbox.settle(id, "RETRY").await;
+    partner.release();
+    assert_eq!(outbox.until(id, "outcome = 'ACCEPTED'").await["tries"], 1);
+}
+
+#[tokio::test]
 async fn a_stop_waits_for_the_call_in_flight() {
     let (mut outbox, partner) = Outbox::start().await;
     partner.next(Service::Messages, [Manner::Hold]);
