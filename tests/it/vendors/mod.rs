@@ -5,6 +5,7 @@ mod doctor;
 mod mews;
 mod stand_ins;
 mod wechat;
+mod whole_sale;
 
 fn sdk_output(name: &str) -> String {
     let outputs: serde_json::Value = serde_json::from_str(include_str!("keys/sdk_output.json")).unwrap();
