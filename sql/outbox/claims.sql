@@ -63,7 +63,9 @@ begin
     'createdAt', p_event.created_at, 'triedAt', p_event.last_tried_at,
     'inDoubt', p_event.outcome is not distinct from 'UNKNOWN',
     'parent', case when p_event.parent_id is not null then (
-      select jsonb_build_object('key', key, 'amount', amount)
+      select jsonb_build_object('key', key, 'amount', amount, 'accepted', accepted_at is not null,
+        -- A mistyped one could name somebody else's reservation.
+        'reference', case when not reply ? 'byHand' then reply -> 'reference' end)
       from outbox.event where id = p_event.parent_id) end);
 end $$;
 

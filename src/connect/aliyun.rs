@@ -186,15 +186,19 @@ fn phone(message: &Message) -> &str {
 fn outcome_of(answer: Answer) -> Outcome {
     let body: Value = answer.json().unwrap_or_default();
     let (code, note) = (body["Code"].as_str().unwrap_or_default(), complaint(&answer, &body));
-    let is_limit = code.starts_with("Throttling")
+    let wait_ms = answer.headers.get("x-acs-retry-after").and_then(|wait| wait.to_str().ok()?.parse::<u32>().ok());
+    let retry_after = wait_ms.map(|ms| Duration::from_secs(ms.div_ceil(1000).into())).or(answer.retry_after());
+    let is_limit = wait_ms.is_some() && answer.status.is_client_error()
+        || code.starts_with("Throttling")
         || ["isv.BUSINESS_LIMIT_CONTROL", "isv.DAY_LIMIT_CONTROL", "isv.MONTH_LIMIT_CONTROL"].contains(&code);
     match code {
         "OK" if answer.status.is_success() => Outcome::Accepted(Receipt::with_reference(body["BizId"].as_str())),
-        _ if is_limit => Outcome::NotSent { note, retry_after: answer.retry_after() },
+        _ if answer.status.is_server_error() => Outcome::Unknown(note),
+        _ if is_limit => Outcome::NotSent { note, retry_after },
         "isp.RAM_PERMISSION_DENY" => Outcome::Refused(note),
         // The vendor's own faults, and the sign that this very request has been seen before.
         _ if code.starts_with("isp.") || code == "SignatureNonceUsed" => Outcome::Unknown(note),
-        _ if code.starts_with("isv.") && !answer.status.is_server_error() => Outcome::Refused(note),
+        _ if code.starts_with("isv.") => Outcome::Refused(note),
         _ => Answer { note, ..answer }.failure(false),
     }
 }

@@ -8,7 +8,7 @@ use rust_decimal::Decimal;
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use super::event::Availability;
+use super::event::{Availability, Parent};
 use super::outcome::{Completion, Night, Receipt};
 use super::transport::{Answer, NoAnswer, Transport};
 use super::webhook::Signer;
@@ -93,22 +93,22 @@ impl Bridge {
             Err(no_answer) => no_answer.into(),
         };
         match &event.action {
-            Action::ClosePayment { parent } => self.check_closure(&parent.key, outcome).await,
+            Action::ClosePayment { parent } => self.check_closure(parent, outcome).await,
             _ => outcome,
         }
     }
 
     /// The buyer may have paid a moment before, and the callback may never come.
-    async fn check_closure(&self, payment_key: &str, outcome: Outcome) -> Outcome {
+    async fn check_closure(&self, payment: &Parent, outcome: Outcome) -> Outcome {
         if !matches!(outcome, Outcome::Accepted(_) | Outcome::Refused(_)) {
             return outcome;
         }
-        match self.read("payments", payment_key).await {
+        match self.read("payments", &payment.key).await {
             LookUp::Found(record) if record.status == Status::Succeeded => Outcome::AlreadyPaid(record.receipt()),
-            LookUp::Found(Record { status: Status::Failed, .. }) | LookUp::Absent => {
-                Outcome::Accepted(Receipt::default())
-            }
-            LookUp::Found(_) | LookUp::Unanswered(_) => outcome,
+            LookUp::Found(Record { status: Status::Failed, .. }) => Outcome::Accepted(Receipt::default()),
+            // No buyer was ever shown a way to pay it.
+            LookUp::Absent if !payment.accepted => Outcome::Accepted(Receipt::default()),
+            LookUp::Found(_) | LookUp::Absent | LookUp::Unanswered(_) => outcome,
         }
     }
 

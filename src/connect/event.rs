@@ -76,6 +76,9 @@ pub struct Guest {
 pub struct Parent {
     pub key: String,
     pub amount: Option<Money>,
+    pub accepted: bool,
+    /// Only one that the partner itself gave.
+    pub reference: Option<String>,
 }
 
 /// What `outbox.describe` returns.

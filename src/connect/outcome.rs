@@ -9,7 +9,7 @@ use serde_json::{Value, json};
 
 use crate::http::Money;
 
-const MOST_REFERENCE_CHARACTERS: usize = 400;
+pub const MOST_REFERENCE_CHARACTERS: usize = 400;
 
 #[must_use]
 pub enum Outcome {

@@ -24,7 +24,12 @@ impl Pace {
     }
 
     pub async fn wait_for_turn(&self, db: &Db) -> Result<(), NoAnswer> {
-        let booked = db.call("outbox.take_turn", vec![self.name.as_str().into(), milliseconds(self.gap).into()]).await;
+        self.wait_leaving(self.gap, db).await
+    }
+
+    /// Waits for a turn, and leaves another gap than the usual before the next.
+    pub async fn wait_leaving(&self, gap: Duration, db: &Db) -> Result<(), NoAnswer> {
+        let booked = db.call("outbox.take_turn", vec![self.name.as_str().into(), milliseconds(gap).into()]).await;
         let wait = booked.map_err(|cause| NoAnswer::NeverLeft(format!("no turn could be booked: {cause}")))?;
         let wait = Duration::from_millis(wait);
         if wait > LONGEST_WAIT {

@@ -41,6 +41,13 @@ pub struct Reservation {
     channel_number: Option<String>,
 }
 
+/// How to find a stay's reservations.
+pub enum Known<'a> {
+    ByKey(&'a str),
+    /// Mews's confirmation numbers, with commas between.
+    ByNumbers(&'a str),
+}
+
 impl Client {
     pub fn configure(section: &mut Section) -> anyhow::Result<Self> {
         let (client_token, access_token) = (section.secret("client_token")?, section.secret("access_token")?);
@@ -79,31 +86,41 @@ impl Client {
         match answer.status.as_u16() {
             // The note leaves out a successful body, which holds guests' details.
             200 => answer.json().ok_or_else(|| Setback::Unknown(format!("{path}: the reply could not be understood"))),
-            400 | 403 | 413 => Err(Setback::Refused(note)),
-            // Nothing was done, but it is not the hotel's "no": a lapsed token must not cancel a paid order.
-            401 | 404 | 409 => Err(Setback::not_sent(note)),
+            403 if answer.json::<Value>().is_some_and(|error| error["Message"].is_string()) => {
+                Err(Setback::Refused(note))
+            }
+            // Nothing was done, but it is not the hotel's "no": a wrong id or token must not cancel a paid order.
+            400 | 401 | 403 | 404 | 409 | 413 => Err(Setback::not_sent(note)),
             _ => Err(Setback::Unknown(note)),
         }
     }
 
-    /// All that carry our key, from every page. They are matched here too, in case Mews ignores the filter.
-    pub async fn reservations(&self, service_id: &str, key: &str, db: &Db) -> Result<Vec<Reservation>, Setback> {
+    /// From every page. They are matched here too, in case Mews ignores the filter.
+    pub async fn reservations(&self, service_id: &str, by: &Known<'_>, db: &Db) -> Result<Vec<Reservation>, Setback> {
         #[derive(Deserialize)]
         #[serde(rename_all = "PascalCase")]
         struct Page {
             reservations: Vec<Reservation>,
             cursor: Option<String>,
         }
+        let (field, values) = match by {
+            Known::ByKey(key) => ("ChannelNumbers", vec![*key]),
+            Known::ByNumbers(numbers) => ("Numbers", numbers.split(',').collect()),
+        };
+        let is_ours = |found: &Reservation| match by {
+            Known::ByKey(key) => found.channel_number.as_deref() == Some(key),
+            Known::ByNumbers(_) => values.contains(&found.number.as_str()),
+        };
         let (mut ours, mut cursor) = (Vec::new(), None);
         loop {
             let filter = json!({
-                "ServiceIds": [service_id], "ChannelNumbers": [key],
+                "ServiceIds": [service_id], field: values,
                 "States": ["Inquired", "Confirmed", "Started", "Processed", "Canceled", "Optional", "Requested"],
                 "Limitation": {"Count": ROWS_A_PAGE, "Cursor": cursor},
             });
             let page: Page = self.call("reservations/getAll/2023-06-06", filter, Some(db)).await?;
-            let is_last = page.reservations.is_empty() || page.cursor.is_none() || page.cursor == cursor;
-            ours.extend(page.reservations.into_iter().filter(|found| found.channel_number.as_deref() == Some(key)));
+            let is_last = page.reservations.len() < ROWS_A_PAGE || page.cursor.is_none() || page.cursor == cursor;
+            ours.extend(page.reservations.into_iter().filter(is_ours));
             if is_last {
                 ours.sort_by(|one, other| one.id.cmp(&other.id));
                 ours.dedup_by(|one, other| one.id == other.id);

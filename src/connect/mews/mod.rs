@@ -15,13 +15,13 @@ use serde_json::json;
 use tokio::sync::Mutex;
 use tokio::time::Instant;
 
-use super::event::{Availability, Stay};
-use super::outcome::Receipt;
+use super::event::{Availability, Parent, Stay};
+use super::outcome::{MOST_REFERENCE_CHARACTERS, Receipt};
 use super::{Action, Adapter, Event, Finding, Limits, Outcome};
 use crate::config::Section;
 use crate::db::Db;
 use calendar::{Calendar, METRICS};
-use client::{Client, Reservation, Setback};
+use client::{Client, Known, Reservation, Setback};
 
 const CALENDAR_LIFE: Duration = Duration::from_secs(3600);
 const MOST_NIGHTS_A_REQUEST: i32 = 366;
@@ -58,7 +58,7 @@ impl Mews {
         match &event.action {
             Action::Availability(nights) => self.availability(nights, db).await,
             Action::Reserve(stay) => self.reserve(&event.key, stay, db).await,
-            Action::CancelReservation { parent } => self.cancel(&parent.key, db).await,
+            Action::CancelReservation { parent } => self.cancel(parent, db).await,
             _ => Err(Setback::not_sent("this partner cannot do that")),
         }
     }
@@ -128,10 +128,16 @@ impl Mews {
         confirmation(&added, stay).map_err(Setback::Unknown)
     }
 
-    async fn cancel(&self, key: &str, db: &Db) -> Result<Receipt, Setback> {
-        let ours = self.client.reservations(&self.service_id, key, db).await.map_err(Setback::before_the_write)?;
+    /// By Mews's own numbers if we have them whole: a hotel can edit a `ChannelNumber`.
+    async fn booked(&self, stay: &Parent, db: &Db) -> Result<Vec<Reservation>, Setback> {
+        let numbers = stay.reference.as_deref().filter(|numbers| numbers.len() < MOST_REFERENCE_CHARACTERS);
+        self.client.reservations(&self.service_id, &numbers.map_or(Known::ByKey(&stay.key), Known::ByNumbers), db).await
+    }
+
+    async fn cancel(&self, stay: &Parent, db: &Db) -> Result<Receipt, Setback> {
+        let ours = self.booked(stay, db).await.map_err(Setback::before_the_write)?;
         if ours.is_empty() {
-            return Err(Setback::not_sent("Mews shows no reservation with our key: cancel it there by hand"));
+            return Err(Setback::not_sent("Mews does not show the reservation: cancel it there by hand"));
         }
         let live = Vec::from_iter(ours.iter().filter(|found| found.state != "Canceled").map(|found| &found.id));
         if !live.is_empty() {
@@ -147,11 +153,11 @@ impl Mews {
     async fn find(&self, event: &Event, db: &Db) -> Result<Finding, Setback> {
         Ok(match &event.action {
             Action::Reserve(stay) => {
-                let ours = self.client.reservations(&self.service_id, &event.key, db).await?;
+                let ours = self.client.reservations(&self.service_id, &Known::ByKey(&event.key), db).await?;
                 confirmation(&ours, stay).map_or_else(Finding::Unknown, Finding::Done)
             }
             Action::CancelReservation { parent } => {
-                let ours = self.client.reservations(&self.service_id, &parent.key, db).await?;
+                let ours = self.booked(parent, db).await?;
                 if !ours.is_empty() && ours.iter().all(|found| found.state == "Canceled") {
                     Finding::Done(Receipt::default())
                 } else {

@@ -3,6 +3,7 @@
 mod keys;
 mod records;
 
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
 use anyhow::ensure;
@@ -29,7 +30,7 @@ use records::{Refund, Trade, Transaction, fen};
 const ENDPOINT: &str = "https://api.mch.weixin.qq.com";
 /// It allows 150 refunds a second, and 6 that fail.
 const REFUND_GAP: Duration = Duration::from_millis(8);
-const QUIET_AFTER_FAILED_REFUND: Duration = Duration::from_millis(200);
+const GAP_WHILE_REFUNDS_FAIL: Duration = Duration::from_millis(200);
 
 pub struct WeChat {
     transport: Transport,
@@ -38,6 +39,7 @@ pub struct WeChat {
     mch_id: String,
     notify_url: String,
     refund_pace: Pace,
+    last_refund_failed: AtomicBool,
 }
 
 impl WeChat {
@@ -53,6 +55,7 @@ impl WeChat {
             keys: Keys::configure(section)?,
             app_id: section.text("app_id")?,
             refund_pace: Pace::new("wechat refunds", &mch_id, REFUND_GAP),
+            last_refund_failed: AtomicBool::new(false),
             mch_id,
             notify_url,
         })
@@ -81,7 +84,7 @@ impl WeChat {
             Action::OpenPayment { amount, expires_at, description } => {
                 self.open(event, *amount, *expires_at, description.as_deref().unwrap_or("订单")).await
             }
-            Action::ClosePayment { parent } => self.close(event, &parent.key).await,
+            Action::ClosePayment { parent } => self.close(event, parent).await,
             Action::Refund { parent, amount, reason } => self.refund(event, parent, *amount, reason, db).await,
             _ => Ok(Outcome::unsupported()),
         }
@@ -105,7 +108,8 @@ impl WeChat {
     }
 
     /// Its reasons for not closing an order are told apart by asking for the order.
-    async fn close(&self, event: &Event, key: &str) -> Result<Outcome, NoAnswer> {
+    async fn close(&self, event: &Event, payment: &Parent) -> Result<Outcome, NoAnswer> {
+        let key = &payment.key;
         let url = self.transport.url_of(&["v3", "pay", "transactions", "out-trade-no", key, "close"]);
         let answer = self.call(url, Some(json!({"mchid": self.mch_id}))).await?;
         if matches!(answer.status, StatusCode::OK | StatusCode::NO_CONTENT) {
@@ -115,8 +119,10 @@ impl WeChat {
         }
         Ok(match self.trade(key).await {
             Ok(Some(Trade::Paid(receipt))) => Outcome::AlreadyPaid(receipt),
-            Ok(Some(Trade::Closed) | None) => Outcome::Accepted(Receipt::default()),
-            Ok(Some(Trade::Open)) | Err(_) => failure(answer, event),
+            Ok(Some(Trade::Closed)) => Outcome::Accepted(Receipt::default()),
+            // No buyer was ever shown its code.
+            Ok(None) if !payment.accepted => Outcome::Accepted(Receipt::default()),
+            Ok(Some(Trade::Open) | None) | Err(_) => failure(answer, event),
         })
     }
 
@@ -135,15 +141,19 @@ impl WeChat {
         if let Some(reason) = reason {
             body["reason"] = json!(&reason[..reason.floor_char_boundary(80)]);
         }
-        self.refund_pace.wait_for_turn(db).await?;
+        let gap = if self.last_refund_failed.load(Ordering::Relaxed) { GAP_WHILE_REFUNDS_FAIL } else { REFUND_GAP };
+        self.refund_pace.wait_leaving(gap, db).await?;
         let answer = self.call(self.transport.url_of(&["v3", "refund", "domestic", "refunds"]), Some(body)).await?;
-        match answer.json::<Refund>().filter(|refund| answer.status.is_success() && refund.out_refund_no == event.key) {
-            Some(refund) => Ok(Outcome::Accepted(refund.receipt())),
-            None => {
-                self.refund_pace.hold(db, QUIET_AFTER_FAILED_REFUND).await;
-                Ok(failure(answer, event))
-            }
-        }
+        self.last_refund_failed.store(!answer.status.is_success(), Ordering::Relaxed);
+        let refund = answer.json::<Refund>().filter(|refund| refund.out_refund_no == event.key);
+        Ok(match refund.filter(|_| answer.status.is_success()) {
+            Some(refund) => Outcome::Accepted(refund.receipt()),
+            None => match failure(answer, event) {
+                // Its documents disagree on whether a refund that met the rate limit may still be carried out.
+                Outcome::NotSent { note, .. } => Outcome::Unknown(note),
+                outcome => outcome,
+            },
+        })
     }
 
     /// `None` if WeChat Pay itself says that it has no such record.
@@ -151,7 +161,7 @@ impl WeChat {
         let answer = self.call(url, None).await.map_err(NoAnswer::note)?;
         match code_of(&answer).as_str() {
             _ if answer.status.is_success() => answer.json().map(Some).ok_or("its record could not be read".into()),
-            "ORDER_NOT_EXIST" | "ORDERNOTEXIST" | "RESOURCE_NOT_EXISTS" => Ok(None),
+            "ORDER_NOT_EXIST" | "ORDERNOTEXIST" | "RESOURCE_NOT_EXISTS" if answer.status == 404 => Ok(None),
             _ => Err(answer.note),
         }
     }
@@ -215,7 +225,7 @@ fn code_of(answer: &Answer) -> String {
 
 fn failure(answer: Answer, event: &Event) -> Outcome {
     match code_of(&answer).as_str() {
-        "FREQUENCY_LIMITED" | "FREQUENCY_LIMIT_EXCEED" | "RATELIMIT_EXCEEDED" => answer.throttled(),
+        "FREQUENCY_LIMITED" | "RULE_LIMIT" | "RULELIMIT" => answer.throttled(),
         // The last three say that an earlier try got through, so the order has to be looked up.
         "SYSTEM_ERROR" | "BANK_ERROR" | "ORDER_PAID" | "ORDERPAID" | "OUT_TRADE_NO_USED" => {
             Outcome::Unknown(answer.note)
@@ -254,7 +264,10 @@ impl Adapter for WeChat {
             resource: Sealed,
         }
         let malformed = |cause: &dyn std::fmt::Display| Error::named("CALLBACK_MALFORMED", [cause]);
-        self.keys.verify(headers, body).map_err(|_| Error::named("CALLBACK_UNSIGNED", []))?;
+        self.keys.verify(headers, body).map_err(|fault| {
+            tracing::info!("a callback {fault}");
+            Error::named("CALLBACK_UNSIGNED", [])
+        })?;
         let Notification { event_type, resource } = serde_json::from_slice(body).map_err(|cause| malformed(&cause))?;
         let record = self.keys.open(&resource).ok_or_else(|| {
             tracing::warn!("a genuine callback cannot be decrypted: check payment.api_v3_key");

@@ -84,6 +84,17 @@ async fn a_payment_with_no_callback_is_found_by_polling_or_by_closing_it() {
 }
 
 #[tokio::test]
+async fn a_refused_closure_is_not_taken_for_closed_because_the_log_is_late() {
+    let (outbox, partner) = Outbox::start().await;
+    let (id, key) = outbox.open_payment(1).await;
+    partner.pay(&key);
+    partner.hide_log(true);
+    let closure = outbox.undo("close", 1, id, json!({})).await;
+    assert_state(&outbox.until(closure, "outcome is not null").await, "PENDING", "REFUSED");
+    assert_eq!(outbox.event(id).await["completion"], "AWAITED");
+}
+
+#[tokio::test]
 async fn a_closure_whose_reply_is_lost_is_found_and_a_late_payment_is_still_heard() {
     let (outbox, partner) = Outbox::start().await;
     let (id, key) = outbox.open_payment(1).await;

@@ -61,6 +61,8 @@ async fn each_reply_has_its_outcome() {
         (coded(200, "isv.BUSINESS_LIMIT_CONTROL"), "NOT_SENT"),
         (coded(400, "Throttling.User"), "NOT_SENT"),
         (Fault::Throttle(None), "NOT_SENT"),
+        (Fault::Header("x-acs-retry-after", "1500"), "NOT_SENT"),
+        (coded(500, "Throttling"), "UNKNOWN"),
         (coded(200, "isp.SYSTEM_ERROR"), "UNKNOWN"),
         (coded(400, "SignatureNonceUsed"), "UNKNOWN"),
         (coded(503, "ServiceUnavailable"), "UNKNOWN"),

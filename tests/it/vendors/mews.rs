@@ -38,6 +38,7 @@ async fn a_stay_is_one_group_in_the_hotels_own_time_and_nobody_is_emailed() {
     );
     assert_eq!((nights.len(), &nights[399]["date"]), (400, &json!("2028-11-05")));
 
+    mews.state().vendor.reservations[0]["ChannelNumber"] = json!("edited at the front desk");
     mews.next("reservations/cancel", Fault::LoseReply);
     let cancellation = outbox.undo("cancel", 1, id, json!({})).await;
     outbox.until(cancellation, "outcome = 'UNKNOWN'").await;
@@ -52,9 +53,10 @@ async fn each_reply_has_its_outcome() {
     let (outbox, mews) = start().await;
     let status = |status| Fault::Reply(status, json!({"Message": "Why."}));
     let cases = [
-        (ADD, status(400), "REFUSED"),
+        (ADD, status(400), "NOT_SENT"),
         (ADD, status(403), "REFUSED"),
-        (ADD, status(413), "REFUSED"),
+        (ADD, status(413), "NOT_SENT"),
+        (ADD, Fault::Reply(403, json!("a firewall's page")), "NOT_SENT"),
         (ADD, status(401), "NOT_SENT"),
         (ADD, status(404), "NOT_SENT"),
         (ADD, status(409), "NOT_SENT"),

@@ -74,6 +74,7 @@ async fn each_reply_has_its_outcome() {
         (coded(401, "SIGN_ERROR"), "REFUSED"),
         (coded(403, "NO_AUTH"), "REFUSED"),
         (coded(429, "FREQUENCY_LIMITED"), "NOT_SENT"),
+        (coded(403, "RULE_LIMIT"), "NOT_SENT"),
         (Fault::Throttle(Some(1)), "NOT_SENT"),
         (coded(403, "OUT_TRADE_NO_USED"), "UNKNOWN"),
         (coded(500, "SYSTEM_ERROR"), "UNKNOWN"),
@@ -101,6 +102,11 @@ async fn an_unpaid_order_is_closed_and_a_paid_one_is_found_paid() {
     let (unpaid, _) = outbox.open_payment(1).await;
     outbox.until(outbox.undo("close", 1, unpaid, json!({})).await, "outcome = 'ACCEPTED'").await;
     assert_eq!(outbox.heard(unpaid).await, ["ACCEPTED", "ABORTED"]);
+
+    let (lost, key) = outbox.open_payment(3).await;
+    wechat.state().vendor.orders.remove(&key);
+    let closure = outbox.undo("close", 3, lost, json!({})).await;
+    assert_state(&outbox.until(closure, "outcome is not null").await, "PENDING", "REFUSED");
 
     let (paid, key) = outbox.open_payment(2).await;
     wechat.state().vendor.pay(&key);
@@ -144,10 +150,10 @@ async fn an_accepted_refund_that_turns_abnormal_becomes_an_anomaly() {
 }
 
 #[tokio::test]
-async fn a_refusal_of_a_repeat_does_not_disprove_the_first_try() {
+async fn a_throttled_refund_is_in_doubt_and_a_refusal_of_its_repeat_disproves_nothing() {
     let (outbox, wechat) = start().await;
     let (payment, _) = outbox.open_payment(1).await;
-    wechat.next("refund", coded(500, "SYSTEM_ERROR"));
+    wechat.next("refund", coded(429, "FREQUENCY_LIMITED"));
     wechat.next("refund", coded(403, "NOT_ENOUGH"));
     let id = outbox.undo("refund", 1, payment, json!({"amount": 1})).await;
     outbox.until(id, "outcome = 'UNKNOWN'").await;

@@ -80,10 +80,13 @@ impl Mews {
 
     fn page(&self, asked: &Value) -> Value {
         let cursor = asked["Limitation"]["Cursor"].as_str();
+        let is_among =
+            |filter: &str, value: &Value| asked[filter].as_array().is_none_or(|values| values.contains(value));
         let is_asked_for = |room: &&Value| {
             cursor.is_none_or(|cursor| text(&room["Id"]) < cursor)
                 && asked["States"].as_array().unwrap().contains(&room["State"])
-                && (self.ignores_filter || asked["ChannelNumbers"][0] == room["ChannelNumber"])
+                && (self.ignores_filter || is_among("ChannelNumbers", &room["ChannelNumber"]))
+                && is_among("Numbers", &room["Number"])
         };
         let count = asked["Limitation"]["Count"].as_u64().unwrap() as usize;
         let page = Vec::from_iter(self.reservations.iter().rev().filter(is_asked_for).take(count));

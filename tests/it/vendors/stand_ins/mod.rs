@@ -33,6 +33,8 @@ pub enum Fault {
     Reply(u16, Value),
     /// 429, with these seconds as `Retry-After`.
     Throttle(Option<u32>),
+    /// 400, with this header.
+    Header(&'static str, &'static str),
 }
 
 #[derive(Default)]
@@ -98,6 +100,7 @@ impl<V: Vendor> State<V> {
                 None
             }
             Some(Fault::Reply(status, body)) => Some(render((status, body), true)),
+            Some(Fault::Header(name, value)) => Some((StatusCode::BAD_REQUEST, [(name, value)]).into_response()),
             Some(Fault::Throttle(seconds)) => {
                 let wait = axum::response::AppendHeaders(seconds.map(|seconds| ("retry-after", seconds)));
                 Some((StatusCode::TOO_MANY_REQUESTS, wait).into_response())

@@ -16,6 +16,7 @@ use crate::support::HTTP;
 
 pub const API_V3_KEY: &str = "0123456789abcdef0123456789abcdef";
 pub const MCH_ID: &str = "1900000001";
+const REQUIRED_TO_CREATE: [&str; 5] = ["appid", "mchid", "description", "out_trade_no", "notify_url"];
 const KEYS: &str = "tests/it/vendors/keys";
 const PUBLIC_KEY_ID: &str = "PUB_KEY_ID_01";
 
@@ -126,6 +127,10 @@ impl Vendor for WeChat {
         let (key, refund_key) = (text(&asked["out_trade_no"]), text(&asked["out_refund_no"]));
         let order = self.orders.get(key).cloned().unwrap_or_default();
         match (operation, text(&order["trade_state"])) {
+            ("create", _) if !REQUIRED_TO_CREATE.iter().all(|field| asked[field].is_string()) || key.len() > 32 => {
+                refusal(400, "PARAM_ERROR")
+            }
+            ("create", "NOTPAY") if asked["amount"] != order["amount"] => refusal(400, "INVALID_REQUEST"),
             ("create", "" | "NOTPAY") => {
                 let order =
                     json!({"mchid": MCH_ID, "out_trade_no": key, "trade_state": "NOTPAY", "amount": asked["amount"]});
@@ -140,7 +145,8 @@ impl Vendor for WeChat {
                 (204, Value::Null)
             }
             ("query", _) => (200, order),
-            ("refund", "SUCCESS") if asked["amount"]["total"] == order["amount"]["total"] => {
+            ("refund", "SUCCESS" | "REFUND") if asked["amount"]["total"] == order["amount"]["total"] => {
+                self.orders.get_mut(key).unwrap()["trade_state"] = json!("REFUND");
                 let refund = json!({"out_refund_no": refund_key, "refund_id": "5000001", "status": "PROCESSING",
                     "amount": asked["amount"]});
                 (200, self.refunds.entry(refund_key.into()).or_insert(refund).clone())
