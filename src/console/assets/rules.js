@@ -177,14 +177,31 @@ on("click", "[data-rule]", (button) => {
   }
 });
 
-on("holdfast:sending", "#rules", (_, { detail }) => {
+on("holdfast:sending", "#rules, #try form", (form, { detail }) => {
   const withReason = (/** @type {Element} */ item) =>
     ({ ...readCondition(item), reason: field(item, "reason").value.trim() || undefined });
-  detail.body = { eligibility: all("#eligibility > li").map(withReason), pricing: all("#pricing > li").map(readStep) };
+  const [eligibility, pricing] = [all("#eligibility > li").map(withReason), all("#pricing > li").map(readStep)];
+  detail.body = { ...(form.id === "rules" ? {} : detail.body), eligibility, pricing };
+  one("#tried").replaceChildren();
 });
 
+// The dialog stays open, and the page is not refreshed, which would drop the unsaved rules.
+on("holdfast:sent", "#try form", (_, event) => {
+  event.preventDefault();
+  const { conditions, lines, total } = event.detail.data;
+  const words = JSON.parse(one("#tried").dataset.words);
+  const failed = conditions.find((/** @type {Values} */ condition) => !condition.holds);
+  const facts = [
+    [t("购买条件|Conditions"), failed ? `${t("不符合:|Not eligible: ")}${failed.reason}` : t("符合|Eligible")],
+    ...lines.map((/** @type {Values} */ line) => [words[line.type], line.amount.toFixed(2)]),
+    [t("合计|Total"), total?.toFixed(2) ?? t("有的日期还没有挂牌价|A night has no list price")],
+  ];
+  one("#tried").append(...facts.flatMap(([name, value]) => [create("dt", {}, name), create("dd", {}, value)]));
+});
+on("holdfast:shown", "#try", () => one("#tried").replaceChildren());
+
 // The API counts from 0 and names its own fields; the screen counts from 1.
-on("holdfast:refused", "#rules", (_, { detail }) => {
+on("holdfast:refused", "#rules, #try form", (_, { detail }) => {
   detail.message = detail.message.replace(/^(eligibility|pricing)\[(\d+)\]\S*\.(\w+)/,
     (/** @type {string[]} */ ...[, list, index, name]) => {
       const label = field(all(`#${list} > li`)[Number(index)], name)?.labels[0].firstChild.textContent ?? t("值|Value");

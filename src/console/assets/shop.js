@@ -1,11 +1,12 @@
-// Every buyer's page: countdowns, and asking for a sign-in code.
+// Every buyer's page: countdowns, following an order, and asking for a sign-in code.
 
 import { send } from "./api.js";
-import { all, on, one, t } from "./dom.js";
+import { all, on, one, t, toast } from "./dom.js";
 import { showRefusal } from "./forms.js";
 import { clearRefusal, refresh } from "./page.js";
 
 const CODE_PAUSE_SECONDS = 60;
+const FOLLOW_EVERY_MS = 2000;
 
 /** When each countdown ends, by this page's monotonic clock. The reply's travel time makes it late, never early.
  * @type {WeakMap<Element, number>} */
@@ -38,6 +39,22 @@ function tick() {
 }
 setInterval(tick, 100);
 on("holdfast:shown", "main", tick);
+
+/** Redraws an order only when it has changed: each redraw costs a keyboard or a screen reader its place. */
+async function followOrder() {
+  /** @type {import("./dom.js").Values} */
+  const shown = JSON.parse(one("#state").dataset.order);
+  if (["CONFIRMED", "CANCELLED"].includes(shown.status) && Number(shown.refundDue) === 0) return;
+  const order = document.hidden ? null : (await send("GET", `/v3/sale/orders/${shown.orderNo}`)).data;
+  const differs = (/** @type {string} */ name) =>
+    order[name] !== (typeof order[name] === "number" ? Number(shown[name]) : shown[name]);
+  if (order && Object.keys(shown).some(differs)) {
+    await askAgain();
+    toast(one("#state .badge").textContent);
+  }
+  setTimeout(followOrder, FOLLOW_EVERY_MS);
+}
+if (one("#state")) setTimeout(followOrder, FOLLOW_EVERY_MS);
 
 // The monotonic clock stops while a phone sleeps.
 document.addEventListener("visibilitychange", () => !document.hidden && one("[role=timer]") && askAgain());

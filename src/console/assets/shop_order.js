@@ -118,6 +118,12 @@ on("click", "#wait", async () => {
 });
 
 on("input", "#order [type=number]", askPrice);
+on("click", "#nights li", (night) => {
+  const nights = form.checkOut.selectedIndex - form.checkIn.selectedIndex;
+  form.checkIn.value = night.dataset.date;
+  form.checkOut.selectedIndex = Math.min(form.checkIn.selectedIndex + nights, form.checkOut.length - 1);
+  askPrice();
+});
 on("change", "#order select", async (field) => {
   askPrice();
   if (field.name !== "roomTypeId") return;
