@@ -24,7 +24,8 @@ macro_rules! as_visitor {
             "(select ",
             $read,
             " from (select case when $member::bigint is not null
-                then sale.signed_in($member::bigint, $tokenVersion::integer) end, $channel::bigint) v (member, channel))"
+                then sale.signed_in($member::bigint, $tokenVersion::integer) end, $channel::bigint
+              ) visitor (member, channel))"
         )
     };
 }

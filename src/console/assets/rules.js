@@ -192,7 +192,7 @@ on("holdfast:sent", "#try form", (_, event) => {
   const words = JSON.parse(one("#tried").dataset.words);
   const failed = conditions.find((/** @type {Values} */ condition) => !condition.holds);
   const facts = [
-    [t("购买条件|Conditions"), failed ? `${t("不符合:|Not eligible: ")}${failed.reason}` : t("符合|Eligible")],
+    [t("购买条件|Conditions"), failed ? `${t("不符合：|Not eligible: ")}${failed.reason}` : t("符合|Eligible")],
     ...lines.map((/** @type {Values} */ line) => [words[line.type], line.amount.toFixed(2)]),
     [t("合计|Total"), total?.toFixed(2) ?? t("有的日期还没有挂牌价|A night has no list price")],
   ];
