@@ -89,7 +89,7 @@ impl Shown {
         let calls = CALL
             .captures_iter(&self.html)
             .map(|found| (found.get(1).map_or("GET", |method| method.as_str()), found.get(2).unwrap().as_str()));
-        calls.filter(|(_, path)| !path.starts_with("/session")).collect()
+        calls.filter(|(_, path)| !path.contains("/session")).collect()
     }
 
     /// The fields that a screen reader would have no name for.
