@@ -6,14 +6,15 @@ language sql volatile as $$
     when p_opened_at <= core.now() - core.setting('outbox.alert_after')::interval then 'ALERT' else 'REPLAY' end
 $$;
 
--- The worker does the look-up, through the ordinary path.
+-- The worker does the look-up, through the ordinary path. A try that has only just ended is left to its back-off.
 create or replace function outbox.replay_suspended() returns void
 language plpgsql volatile as $$
 begin
   update outbox.event set due_at = core.now() where id in (
     select e.id from outbox.anomaly a join outbox.event e on e.id = a.event_id
     where a.resolved_at is null and a.type = 'OUTCOME_UNKNOWN' and outbox.tier_by_age(a.opened_at) = 'REPLAY'
-      and e.status = 'QUARANTINED' and e.due_at > core.now() + interval '2 minutes'
+      and e.status = 'QUARANTINED' and e.last_tried_at <= core.now() - interval '1 minute'
+      and e.due_at > core.now() + interval '2 minutes'
     for update of e skip locked);
 end $$;
 

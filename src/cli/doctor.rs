@@ -25,7 +25,7 @@ const NOTES: [(&str, &str); 4] = [
         "the setting core.public_url is a loopback address, so links sent to drivers and buyers will not open",
     ),
     (
-        "select coalesce(succeeded_at > core.now() - every * 5, false) from ops.jobs where name = 'outbox.patrol'",
+        "select due_at > core.now() - interval '4 minutes' from ops.jobs where name = 'outbox.patrol'",
         "the patrol has not run in the last 5 minutes: is `holdfast serve` running?",
     ),
     (
@@ -78,7 +78,7 @@ async fn examine_database(data_dir: Option<PathBuf>, partners: Option<&Partners>
     let database = Database::open(data_dir)?;
     let client = database.target.connect().await?;
     let sql = "select current_setting('server_version'), current_setting('server_version_num')::int,
-        current_setting('server_encoding'), pg_is_in_recovery(), to_regclass('ops.jobs') is not null, clock_timestamp()";
+        current_setting('server_encoding'), pg_is_in_recovery(), to_regclass('ops.jobs') is not null, now()";
     let server = client.query_typed_one(sql, &[]).await?;
     let (version, encoding): (&str, &str) = (server.get(0), server.get(2));
     ensure!(server.get::<_, i32>(1) >= 150_000, "Holdfast needs PostgreSQL 15 or newer, and this is {version}");

@@ -24,7 +24,8 @@ pub fn routes() -> Router<Arc<Shared>> {
 #[template(
     ext = "html",
     source = r#"<h2>¥{{ amount }}</h2>
-    {% if status == "PENDING" %}<form method="post"><button style="font: inherit; padding: .6em 2em">模拟支付</button></form>
+    {% if status == "PENDING" %}
+    <form method="post"><button style="font: inherit; padding: .6em 2em">模拟支付</button></form>
     {% else if status == "SUCCEEDED" %}<p role="status">已支付。请回到订单页面。</p>
     {% else %}<p role="status">此支付已关闭。</p>{% endif %}"#
 )]

@@ -25,7 +25,8 @@ async fn open_sale(app: &App, members: usize) -> Date {
     app.sql
         .run(&format!(
             "select stock.update_hotel(0, 1, p_pms => 'lake'), stock.update_room_type(0, 1, p_pms_code => 'Dbl');
-             select stock.set_calendar(0, 1, core.today() + 30, core.today() + 30, p_total => 500, p_list_price => 499.99);
+             select stock.set_calendar(0, 1, core.today() + 30, core.today() + 30, p_total => 500,
+               p_list_price => 499.99);
              select sale.create_channel(0, 'direct', '官网', 100, p_own => true);
              select count(sale.save_member(0, (13700000000 + n)::text)) from generate_series(1, {members}) n;
              select sale.create_campaign(0, 'lake', '特卖', '{{1}}', core.today() + 30, core.today() + 30,
