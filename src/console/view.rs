@@ -100,6 +100,7 @@ impl View {
     }
 
     /// How far a date is from today, such as "in 3 days".
+    #[allow(clippy::wrong_self_convention, reason = "it converts nothing")]
     pub fn from_today(&self, date: &Data) -> String {
         match date.date().zip(self.today.date()).map(|(date, today)| (date - today).get_days()) {
             None => String::new(),

@@ -39,5 +39,6 @@ on("click", "[data-copy]", (button) => {
 
 const heading = one("main h1")?.textContent.trim();
 if (heading) document.title = `${heading} · Holdfast`;
+one(".sidebar [aria-current]")?.scrollIntoView({ block: "nearest", inline: "nearest" });
 // After every module has added its listeners.
 addEventListener("DOMContentLoaded", () => shown(one("main")));

@@ -67,7 +67,7 @@ async function finish(source, options, data) {
 /** @param {HTMLElement} source @param {Reply} reply @param {Map<string, HTMLElement>} paths */
 export function showRefusal(source, reply, paths = new Map()) {
   const place = source.closest("form:not(.filters), dialog");
-  if (!place) return toast(reply.message, true);
+  if (!place?.checkVisibility()) return toast(reply.message, true);
   clearRefusal(place);
 
   // A 400 names a field as the API does; a clerk knows it by its label.

@@ -22,7 +22,7 @@ function press(key, focused) {
   }
   const keyed = all("[data-key]").filter((button) => button.dataset.key === key);
   const target = keyed.find((button) => row?.contains(button)) ?? keyed.find((button) => !button.closest("[data-row]"))
-    ?? (key === "Enter" && focused === row ? one("a, button", focused) : null)
+    ?? (key === "Enter" && focused === row ? one("a, [data-open], [data-dialog]", focused) : null)
     ?? (key === "/" ? one("input[type=search]") ?? one(".sidebar a[href='/search']") : null)
     ?? all(".sidebar nav a")[Number(key) - 1];
   if (target instanceof HTMLInputElement) target.select();
@@ -36,7 +36,9 @@ on("keydown", "body", (_, event) => {
   if (key === "Enter" && (event.ctrlKey || event.metaKey)) return target.form?.requestSubmit();
   if (key === "Escape") return all("details.menu[open]").forEach((menu) => (menu.open = false));
   const isTyping = target.matches("input:not([type=checkbox]), select, textarea") || one("dialog[open]");
-  if (!isTyping && !event.ctrlKey && !event.metaKey && !event.altKey && press(key, target)) event.preventDefault();
+  const isHeldDown = event.repeat && key !== "j" && key !== "k";
+  if (isTyping || isHeldDown || event.ctrlKey || event.metaKey || event.altKey) return;
+  if (press(key, target)) event.preventDefault();
 });
 
 on("holdfast:shown", "#shortcuts", (dialog) => {

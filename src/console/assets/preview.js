@@ -11,7 +11,7 @@ function show(form, outcome) {
   one("[data-commits]", form).disabled = !outcome || outcome.refused > 0 || outcome.problems?.length > 0;
   if (!outcome) return;
 
-  fill(preview, outcome);
+  fill(preview, { ...outcome.totals, ...outcome });
   for (const list of all("[data-list]", preview)) {
     const template = one("template", list);
     list.replaceChildren(template, ...outcome[list.dataset.list].map((/** @type {any} */ record) => {

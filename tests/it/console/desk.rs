@@ -1,5 +1,6 @@
 //! The room desk, in a browser.
 
+use fantoccini::key::Key;
 use serde_json::json;
 
 use super::browser::Browser;
@@ -166,5 +167,53 @@ async fn a_hotel_answers_on_a_phone_in_english() {
     let row = &requirement.rows().await[0];
     assert_eq!([row["reply"].to_string(), row["offeredPrice"].to_string()], [r#""PRICE""#, "345.00"]);
     assert_eq!(row["heldUntil"], format!("{}T10:00:00Z", desk.date(0)));
+
+    // The coordinator is told what confirming accepts.
+    browser.click("中文").await;
+    browser.sees("已收到回复").await;
+    browser.sign_in("coordinator1").await;
+    browser.visit(&format!("/requirements/{}", requirement.id)).await;
+    browser.click_in("D1", "确认").await;
+    browser.sees("云杉酒店 × 2 · ¥345").await;
+    browser.click("确认").await;
+    browser.sees("已确认成本 ¥690").await;
+    browser.finish().await;
+}
+
+#[tokio::test]
+#[ignore = "needs Chromium"]
+async fn a_group_is_booked_by_keyboard_and_a_cancellation_reaches_the_statement() {
+    let desk = Desk::start().await;
+    let group = json!({"departureCode": "G", "startDate": desk.date(1)});
+    desk.entry.post("/v3/admin/order/groups", group).await.ok();
+    let leaving = desk.enter(json!({"departureCode": "G"})).await;
+    desk.enter(json!({"departureCode": "G"})).await;
+    desk.entry.post("/v3/admin/order/groups/1/form", json!({})).await.ok();
+    let browser = Browser::signed_in(&desk, "coordinator1").await;
+    let press = async |keys: &str| browser.client.active_element().await.unwrap().send_keys(keys).await.unwrap();
+    browser.click("团期").await;
+    browser.sees("已成团").await;
+    press("jc").await;
+    browser.sees("还没有选酒店").await;
+    press("ja").await;
+    browser.sees("全团需要 4 间").await;
+    press(&format!("雪松客栈 标间{}", char::from(Key::Enter))).await;
+    apply_to(&browser, &[2, 3]).await;
+    press(&format!("{}{}", char::from(Key::Control), char::from(Key::Enter))).await;
+    browser.click("确认这家").await;
+    browser.click("确认这家").await;
+    browser.sees("雪松客栈 标间 × 4 已确认").await;
+    assert_eq!(desk.held(INN).await, [4, 4, 4]);
+
+    leaving.by(&desk.entry).cancel_order().await.ok();
+    browser.click("通知酒店").await;
+    browser.click("通知").await;
+    browser.fill("酒店确认人", "前台").await;
+    browser.fill("违约金", "88.5").await;
+    browser.click("酒店已知悉").await;
+    browser.sees("没有需要通知酒店的事项").await;
+    browser.visit(&format!("/statements?month={}", &desk.date(1)[..7])).await;
+    browser.click("雪松客栈").await;
+    browser.sees("违约金 ¥88.50").await;
     browser.finish().await;
 }
