@@ -42,7 +42,7 @@ begin
 
   perform sale.move_counters(v_order_ids, 1), stock.move_holds('sale_order', '{}', v_demands);
   if v_asks_pms then
-    perform sale.ask_pms(p_room_type_id, min(night), max(night), 'ORDERS') from unnest(v_demands);
+    perform sale.ask_pms_about_orders(p_room_type_id, '{PENDING}');
   else
     perform sale.ask_for_payment(v_order_ids);
   end if;

@@ -218,17 +218,33 @@ begin
 end $$;
 call outbox.define_job('sale.check_stock', '5 minutes', 'Compares the channels'' stock with each PMS, and follows it.');
 
+-- One question covers all the orders that wait, so that they are answered oldest first. It is not asked if one with
+-- any of `p_unless_statuses` will do: a rush must not use up the calls that a PMS allows.
+create or replace function sale.ask_pms_about_orders(p_room_type_id bigint, p_unless_statuses text[]) returns void
+language plpgsql volatile as $$
+declare
+  v_pms constant text := sale.pms_of(p_room_type_id);
+  v_from date;
+  v_to date;
+begin
+  select min(check_in), max(check_out) - 1 into v_from, v_to from sale.room_order
+  where status = 'CREATING' and awaits_pms_word and cancel_reason is null and room_type_id = p_room_type_id;
+  -- `+ 0` keeps the planner on the index of open events, and off the room type's whole history.
+  if v_from is not null and not exists (
+    select from outbox.event
+    where status = any (p_unless_statuses) and partner = v_pms and kind = 'sale.availability' and ended_at is null
+      and subject_id + 0 = p_room_type_id and starts_with(occurrence, 'ORDERS')
+      and (payload ->> 'from')::date <= v_from and (payload ->> 'to')::date >= v_to)
+  then
+    perform sale.ask_pms(p_room_type_id, v_from, v_to, 'ORDERS');
+  end if;
+end $$;
+
 create or replace function sale.ask_pms_again() returns boolean
 language plpgsql volatile as $$
 begin
-  perform sale.ask_pms(room_type_id, min(check_in), max(check_out) - 1, 'ORDERS')
-  from sale.room_order o
-  where status = 'CREATING' and awaits_pms_word and cancel_reason is null
-  group by room_type_id
-  having not exists (
-    select from outbox.event e
-    where e.status in ('PENDING', 'PROCESSING') and e.partner = sale.pms_of(o.room_type_id)
-      and e.kind = 'sale.availability' and e.ended_at is null and e.subject_id = o.room_type_id);
+  perform sale.ask_pms_about_orders(room_type_id, '{PENDING,PROCESSING}')
+  from (select distinct room_type_id from sale.room_order where status = 'CREATING' and awaits_pms_word) waiting;
   return false;
 end $$;
 call outbox.define_job('sale.ask_pms_again', '2 seconds', 'Asks again for new orders that still lack the PMS''s word.');

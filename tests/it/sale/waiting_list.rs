@@ -1,0 +1,69 @@
+use serde_json::json;
+
+use super::*;
+use crate::support::partner::Service;
+
+async fn join(shop: &Shop, buyer: &Caller, stay: Value) -> Answer {
+    buyer.post(&format!("/v3/sale/campaigns/{}/waiting-list", shop.campaign), stay).await
+}
+
+async fn wait_of(buyer: &Caller) -> Value {
+    buyer.get("/v3/sale/waiting-list").await.ok()[0].take()
+}
+
+#[tokio::test]
+async fn rooms_that_come_back_go_to_those_who_wait_in_order() {
+    let shop = Shop::with(&["sms"]).await;
+    shop.set_quota("direct", 1, 1, 1).await.ok();
+    let (too_big, leaver, first, second) =
+        (shop.buyer().await, shop.buyer().await, shop.buyer().await, shop.buyer().await);
+    join(&shop, &first, shop.stay(1, 1)).await.refused(810_012);
+    let sold = shop.unpaid(shop.stay(1, 1)).await;
+
+    join(&shop, &too_big, shop.rooms(1, 1, 2)).await.ok();
+    let left = join(&shop, &leaver, shop.stay(1, 1)).await.ok();
+    join(&shop, &first, shop.stay(1, 2)).await.ok();
+    assert_eq!(join(&shop, &second, shop.stay(1, 1)).await.ok()["position"], 4);
+    let leave = format!("/v3/sale/waiting-list/{}", id(&left["waiterId"]));
+    first.delete(&leave).await.refused(100_001);
+    leaver.delete(&leave).await.ok();
+    assert_eq!(join(&shop, &first, shop.stay(1, 2)).await.ok()["position"], 2, "joining again keeps the place");
+
+    // A passer-by who asks in the very transaction that frees the room still comes after them.
+    let (passer_by, check_in, check_out) = (shop.buyer().await, shop.date(1), shop.date(2));
+    let sniped = format!(
+        "select sale.cancel_order(0, '{sold}', '测试');
+         create table test.sniped as select refusal from sale.place_all({}, 1,
+           sale.batch_of_one({}, 'direct', '{check_in}', '{check_out}', 1, 1, 500, null))",
+        shop.campaign, passer_by.id
+    );
+    shop.sql.run(&sniped).await;
+    assert_eq!(shop.sql.value::<String>("select refusal[1] from test.sniped").await, "SALE_SOLD_OUT");
+    let offer = wait_of(&first).await;
+    assert_eq!(offer["status"], "OFFERED");
+    assert_eq!(shop.status(offer["orderNo"].as_str().unwrap()).await, "PAYING");
+    shop.quiet().await;
+
+    shop.sql.advance_clock("16 min").await;
+    shop.partner.wait_for_calls(Service::Messages, 2).await;
+    assert_eq!(wait_of(&second).await["status"], "OFFERED");
+    assert_eq!(shop.held().await, [1, 0, 0, 0, 0, 0]);
+
+    shop.change("", json!({"closesAt": shop.time("-1 s").await})).await.ok();
+    shop.run_job("sale.serve_waiting_lists").await;
+    assert_eq!(wait_of(&too_big).await["status"], "LAPSED");
+    shop.sql.assert_invariants().await;
+}
+
+#[tokio::test]
+async fn a_waiter_who_is_no_longer_eligible_is_passed_over() {
+    let shop = Shop::start().await;
+    shop.set_quota("direct", 1, 1, 0).await.ok();
+    let (first, second) = (shop.buyer().await, shop.member("direct", json!({"level": 1})).await);
+    join(&shop, &first, shop.stay(1, 1)).await.ok();
+    join(&shop, &second, shop.stay(1, 1)).await.ok();
+    shop.change("/rules", json!({"eligibility": [{"fact": "member.level", "op": ">", "value": 0}]})).await.ok();
+    shop.set_quota("direct", 1, 1, 1).await.ok();
+    shop.run_job("sale.serve_waiting_lists").await;
+    assert_eq!([&wait_of(&first).await["status"], &wait_of(&second).await["status"]], ["LAPSED", "OFFERED"]);
+}
