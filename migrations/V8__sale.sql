@@ -174,6 +174,7 @@ create table sale.room_order (
 );
 create index on sale.room_order (member_id, check_in);
 create index open_order on sale.room_order (status, expires_at) where status not in ('CONFIRMED', 'CANCELLED');
+create index order_awaiting_pms on sale.room_order (room_type_id) where status = 'CREATING' and awaits_pms_word;
 create index on sale.room_order (device_id, created_at) where device_id is not null;
 create index on sale.room_order (confirmed_at) where confirmed_at is not null;
 create index on sale.room_order (cancelled_at) where cancelled_at is not null;

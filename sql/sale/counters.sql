@@ -72,20 +72,24 @@ end $$;
 -- The caller holds their campaigns.
 create or replace function sale.move_counters(p_order_ids bigint[], p_sign integer) returns void
 language plpgsql volatile as $$
+declare
+  v_ids bigint[];
+  v_amounts bigint[];
 begin
   with stay as (
     select campaign_id, room_type_id, channel_id, check_in, check_out, rooms, guests, count(*) as orders
     from sale.room_order where id = any (p_order_ids)
     group by campaign_id, room_type_id, channel_id, check_in, check_out, rooms, guests
-  ), move as materialized (
+  ), move as (
     select d.counter_id, p_sign * sum(d.amount * s.orders) as amount
     from stay s, sale.draws(s.campaign_id, s.room_type_id, s.channel_id, s.check_in, s.check_out, s.rooms, s.guests) d
     where d.counter_id > 0
     group by d.counter_id
-  ), caps as (
-    update sale.cap c set taken = c.taken + m.amount from move m where c.id = m.counter_id
   )
-  update sale.channel_stock s set taken = s.taken + m.amount from move m where s.id = m.counter_id;
+  select array_agg(counter_id), array_agg(amount) into v_ids, v_amounts from move;
+
+  update sale.cap set taken = taken + v_amounts[array_position(v_ids, id)] where id = any (v_ids);
+  update sale.channel_stock set taken = taken + v_amounts[array_position(v_ids, id)] where id = any (v_ids);
 end $$;
 
 -- Splits `p_amount` by weight into whole parts that sum to it: each part is the step between two rounded running

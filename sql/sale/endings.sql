@@ -112,7 +112,7 @@ begin
 end $$;
 
 create or replace function sale.expire_orders() returns boolean
-language plpgsql volatile as $$
+language plpgsql volatile set enable_seqscan = off as $$
 declare
   v_most constant integer := 100;
   v_now constant timestamptz := core.now();
@@ -128,7 +128,7 @@ end $$;
 call outbox.define_job('sale.expire_orders', '1 second', 'Ends the orders that were not paid in time.');
 
 create or replace function sale.clear_test_orders() returns boolean
-language plpgsql volatile as $$
+language plpgsql volatile set enable_seqscan = off as $$
 declare
   v_order sale.room_order;
 begin

@@ -131,15 +131,13 @@ declare
   v_result record;
 begin
   for v_row in
-    select r as request, m as member, m.token_version = r.token_version as is_signed_in, m.is_trusted,
-      sale.request_fault(r) as fault, o.attempts, o.any_live,
+    select r as request, sale.request_fault(r) as fault,
+      (select m from sale.member m where m.id = r.member_id) as member,
+      array(
+        select status <> 'CANCELLED' from sale.room_order
+        where member_id = r.member_id and check_in = r.check_in and campaign_id = p_campaign.id) as earlier_are_live,
       dense_rank() over (order by r.channel_id, r.check_in, r.check_out, r.rooms, r.guests) as stay_number
     from unnest(p_requests) r
-    left join sale.member m on m.id = r.member_id,
-    lateral (
-      select count(*) as attempts, bool_or(status <> 'CANCELLED') as any_live from sale.room_order
-      where member_id = r.member_id and check_in = r.check_in and campaign_id = p_campaign.id
-    ) o
   loop
     v_request := v_row.request;
     if v_row.stay_number <> v_stay_number then
@@ -157,13 +155,13 @@ begin
 
     <<judging>>
     begin
-      if v_row.is_signed_in is not true then
+      if ((v_row.member).token_version = v_request.token_version) is not true then
         v_request.refusal := array['NOT_SIGNED_IN'];
         exit judging;
       elsif v_stay_fault is not null or v_row.fault is not null then
         v_request.refusal := coalesce(v_stay_fault, v_row.fault);
         exit judging;
-      elsif p_ordering and (v_row.any_live or v_request.idempotency_key is not null) then
+      elsif p_ordering and (true = any (v_row.earlier_are_live) or v_request.idempotency_key is not null) then
         v_request := sale.recall(v_request, p_campaign.id, p_room_type_id);
         exit judging when v_request.refusal is not null or v_request.earlier_reply is not null;
       end if;
@@ -198,7 +196,7 @@ begin
           v_request.fingerprint := v_result.o_fingerprint;
           v_request.signals := null;
         end if;
-        if p_campaign.screening = 'ENFORCE' and not v_row.is_trusted
+        if p_campaign.screening = 'ENFORCE' and not (v_row.member).is_trusted
           and (v_request.score >= v_threshold or sale.is_blocked(v_request.fingerprint))
         then
           v_request.refusal := array['SALE_SCREENED_OUT'];
@@ -226,8 +224,8 @@ begin
       else
         v_request.lines := v_lines[v_place];
         v_request.rooms_left := v_rooms_left;
-        v_request.attempt := v_row.attempts;
-        v_request.order_no := v_order_no_prefix || v_request.member_id::text || '-' || v_row.attempts::text;
+        v_request.attempt := cardinality(v_row.earlier_are_live);
+        v_request.order_no := v_order_no_prefix || v_request.member_id::text || '-' || v_request.attempt::text;
       end if;
     end;
     return next v_request;

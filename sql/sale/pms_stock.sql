@@ -241,7 +241,7 @@ begin
 end $$;
 
 create or replace function sale.ask_pms_again() returns boolean
-language plpgsql volatile as $$
+language plpgsql volatile set enable_seqscan = off as $$
 begin
   perform sale.ask_pms_about_orders(room_type_id, '{PENDING,PROCESSING}')
   from (select distinct room_type_id from sale.room_order where status = 'CREATING' and awaits_pms_word) waiting;

@@ -10,7 +10,7 @@ async fn restart(shop: &mut Shop) {
     shop.partner.release();
     shop.sql.assert_invariants().await;
     // Past the dead worker's lease.
-    shop.sql.advance_clock("45 s").await;
+    shop.sql.advance_clock("2 min").await;
     shop.app.server = shop.another_instance();
     (shop.revenue, shop.finance) = (shop.user("revenue").await, shop.user("finance").await);
     shop.partner.call_back_to(&shop.server.base);
