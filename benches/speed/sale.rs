@@ -81,7 +81,8 @@ impl Rush {
         let path = format!("/v3/admin/order/hotel-requirements/{requirement}/assignments");
         let item = |day| {
             format!(
-                r#"{{"dayNumber":{day},"hotelId":"1","roomTypeId":"1","roomCategory":"大床房","roomCount":1,"deductInventory":true}}"#
+                r#"{{"dayNumber":{day},"hotelId":"1","roomTypeId":"1","roomCategory":"大床房",
+                "roomCount":1,"deductInventory":true}}"#
             )
         };
         let items = format!(r#"{{"items":[{}]}}"#, (1..=20).map(item).collect::<Vec<_>>().join(","));
@@ -103,7 +104,8 @@ impl Rush {
 fn stay(check_in: jiff::civil::Date) -> String {
     let check_out = check_in + jiff::Span::new().days(2);
     format!(
-        r#"{{"roomTypeId":"1","checkIn":"{check_in}","checkOut":"{check_out}","rooms":1,"guests":2,"expectedTotal":850}}"#
+        r#"{{"roomTypeId":"1","checkIn":"{check_in}","checkOut":"{check_out}","rooms":1,"guests":2,
+        "expectedTotal":850}}"#
     )
 }
 

@@ -47,7 +47,8 @@ async fn every_fact_has_its_value_and_a_missing_one_fails_whatever_the_operator(
         column(&shop.revenue.post(&shop.path("/explain"), asked).await.ok()["conditions"], "holds")
     };
     let values = json!({
-        "booking.date": today.to_string(), "booking.weekday": today.weekday().to_monday_one_offset(), "booking.hour": 23,
+        "booking.date": today.to_string(), "booking.weekday": today.weekday().to_monday_one_offset(),
+        "booking.hour": 23,
         "stay.checkIn": shop.date(1), "stay.weekday": shop.first_night.weekday().to_monday_one_offset(),
         "stay.daysAhead": 30, "stay.nights": 2, "stay.rooms": 3, "stay.guests": 2, "hotel.id": 1, "hotel.name": "云杉酒店",
         "hotel.city": "丽江", "roomType.id": "1", "channel": "ota", "member.level": "2", "member.region": "上海",

@@ -41,7 +41,10 @@ async fn hotels_city_tiers_and_extras_limit_a_sale_too() {
     shop.change("/limits", json!({"cityTiers": tiers})).await.ok();
     assert_eq!(shop.shown(&buyer).await, [2; 6]);
 
-    let extras = json!([{"name": "早餐", "per": "GUEST_NIGHT", "dailyQuota": 4}, {"name": "接机", "per": "STAY", "dailyQuota": 1}]);
+    let extras = json!([
+        {"name": "早餐", "per": "GUEST_NIGHT", "dailyQuota": 4},
+        {"name": "接机", "per": "STAY", "dailyQuota": 1}
+    ]);
     shop.change("/limits", json!({"hotels": [], "cityTiers": [], "extras": extras})).await.ok();
     shop.order(&buyer, shop.stay(1, 1)).await.refused(810_001);
     shop.order(&buyer, with(shop.stay(2, 2), json!({"guests": 3}))).await.refused(810_001);

@@ -75,7 +75,8 @@ impl Shop {
         shop.admin("/channels", json!({"code": "ota", "name": "示例平台", "gmvWeight": 40})).await.ok();
         if partners.contains(&"pms.sim") {
             let attach = format!(
-                "select stock.update_hotel(0, 1, p_pms => 'sim'), stock.update_room_type(0, 1, p_pms_code => '{PMS_CODE}')"
+                "select stock.update_hotel(0, 1, p_pms => 'sim'),
+                   stock.update_room_type(0, 1, p_pms_code => '{PMS_CODE}')"
             );
             shop.sql.run(&attach).await;
         }

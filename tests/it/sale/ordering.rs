@@ -128,7 +128,8 @@ async fn a_bad_order_is_told_what_is_wrong_and_writes_nothing() {
     buyer.post("/v3/sale/campaigns/404/orders", shop.stay(1, 1)).await.refused(100_001);
     assert_eq!(shop.sql.count("ops.sale_orders").await, 0);
 
-    let odd = json!({"path": [{"x": 1e300, "y": -1e300}, {"x": 0.5, "y": 0}], "clickIntervalsMs": [0, 0, 0, -1e30], "pageMs": 0});
+    let odd = json!({"path": [{"x": 1e300, "y": -1e300}, {"x": 0.5, "y": 0}],
+        "clickIntervalsMs": [0, 0, 0, -1e30], "pageMs": 0});
     order(json!({"signals": odd, "quoteToken": "not one"})).await.ok();
 }
 

@@ -139,7 +139,10 @@ async fn the_schedule_brings_a_paid_order_that_nobody_booked_to_light() {
 async fn eligibility_is_explained_on_the_command_line() {
     let shop = Shop::start().await;
     shop.member("direct", json!({"phone": "13600000003", "level": 2})).await;
-    let eligibility = json!([{"fact": "member.level", "op": ">=", "value": 3, "reason": "仅限金卡"}, {"fact": "stay.nights", "op": "in", "value": [1, 2]}]);
+    let eligibility = json!([
+        {"fact": "member.level", "op": ">=", "value": 3, "reason": "仅限金卡"},
+        {"fact": "stay.nights", "op": "in", "value": [1, 2]}
+    ]);
     shop.change("/rules", json!({"eligibility": eligibility})).await.ok();
     let code: String = shop.sql.value("select code from sale.campaign").await;
     let stay = format!("--room-type 1 --check-in {} --check-out {}", shop.date(1), shop.date(3));
