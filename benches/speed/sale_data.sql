@@ -22,7 +22,8 @@ begin
     perform sale.set_channel_stock(v_staff, v_campaign, 'direct', v_room, v_first, v_first + 399, v_quota);
     perform sale.set_stage(v_staff, v_campaign, 'FULL', 'benchmark');
   end loop;
-  perform sale.save_member(v_staff, '13000000000', p_facts => '{"spaVisits180d": 5}');
+  perform sale.save_member(v_staff, '13000000000', p_level => 3, p_registered_at => now() - interval '400 days',
+    p_facts => '{"spaVisits180d": 5}');
 end $$;
 
 create schema bench;

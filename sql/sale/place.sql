@@ -3,7 +3,7 @@
 
 call core.define_setting('sale.creating_timeout', 'duration', '5min',
   'How long an order waits for the PMS''s word and for its payment to open.', '1s', '1h');
-call core.define_setting('sale.payment_window', 'duration', '15min', 'How long a buyer has to pay.', '1s', '24h');
+call core.define_setting('sale.payment_window', 'duration', '15min', 'How long a buyer has to pay.', '1s', '2h');
 
 -- Writes the admitted orders with their holds, counters, audit rows and first calls. Returns their status.
 create or replace function sale.write_orders(
