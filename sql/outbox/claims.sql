@@ -135,7 +135,8 @@ call outbox.run_as_command('outbox.claim_lookups(text, integer, integer)');
 create or replace function outbox.leave_to_a_person(p_event outbox.event) returns void
 language plpgsql volatile as $$
 declare
-  v_note constant text := format('nothing was sent: no [%s] partner is configured', p_event.partner);
+  v_note constant text :=
+    format('未配置发送通道,未发出 / nothing was sent: no [%s] partner is configured', p_event.partner);
 begin
   if p_event.outcome = 'UNKNOWN' then
     perform outbox.suspend(p_event, v_note);

@@ -18,6 +18,7 @@ use clap::{Parser, Subcommand};
 use tracing_subscriber::EnvFilter;
 
 use crate::config::Config;
+use crate::sheets::xls;
 use database::Database;
 
 /// A tour operator's back office on PostgreSQL.
@@ -65,6 +66,8 @@ enum Command {
     Import(import::Command),
     /// Tools for a sale's bad night
     Sale(sale::Command),
+    #[command(name = xls::TRIAL_COMMAND, hide = true)]
+    TryXls,
 }
 
 pub fn run() -> ExitCode {
@@ -74,7 +77,12 @@ pub fn run() -> ExitCode {
     let log = tracing_subscriber::fmt().with_env_filter(filter).with_target(false).with_writer(std::io::stderr);
     log.with_ansi(std::io::stderr().is_terminal()).init();
 
-    match tokio::runtime::Runtime::new().map_err(Into::into).and_then(|runtime| runtime.block_on(dispatch(cli))) {
+    // The threads' stacks would count against a trial's cap on memory.
+    let runtime = match cli.command {
+        Command::TryXls => tokio::runtime::Builder::new_current_thread().build(),
+        _ => tokio::runtime::Runtime::new(),
+    };
+    match runtime.map_err(Into::into).and_then(|runtime| runtime.block_on(dispatch(cli))) {
         Ok(()) => ExitCode::SUCCESS,
         Err(error) => {
             eprintln!("holdfast: {error:#}");
@@ -98,6 +106,7 @@ async fn dispatch(Cli { command, data_dir }: Cli) -> anyhow::Result<()> {
         Command::Migrate => Database::open(data_dir)?.migrate().await,
         Command::User(command) => user::run(command, data_dir).await,
         Command::Import(command) => import::run(command, data_dir).await,
+        Command::TryXls => xls::try_out(),
         Command::Sale(command) => sale::run(command, data_dir).await,
         Command::Check => check::run(&Database::open(data_dir)?).await,
     }

@@ -159,9 +159,14 @@ impl Aliyun {
             Finding::Done(Receipt::default())
         } else if let Some(row) = rows.iter().find(|row| row.send_status == Some(FAILED) && row.is_of_latest_try(event))
         {
-            Finding::Failed(format!("the send log shows that it failed: {}", row.err_code.as_deref().unwrap_or("?")))
+            Finding::Failed(format!(
+                "对方记录为失败 / the send log shows that it failed: {}",
+                row.err_code.as_deref().unwrap_or("?")
+            ))
         } else {
-            Finding::Unknown("the send log does not show this try, which proves nothing".into())
+            Finding::Unknown(
+                "对方暂无记录,不代表未发出 / the send log does not show this try, which proves nothing".into(),
+            )
         }
     }
 }

@@ -144,7 +144,9 @@ impl Bridge {
         let record = match self.read(collection, key).await {
             LookUp::Found(record) => record,
             LookUp::Absent if collection == "messages" => {
-                return Finding::Unknown("the partner's log shows no record, which proves nothing".into());
+                return Finding::Unknown(
+                    "对方暂无记录,不代表未发出 / the partner's log shows no record, which proves nothing".into(),
+                );
             }
             LookUp::Absent => return Finding::Repeatable("the partner has no record of it".into()),
             LookUp::Unanswered(note) => return Finding::unanswered(note),
@@ -157,8 +159,10 @@ impl Bridge {
             }
             (Action::OpenPayment { .. } | Action::Refund { .. }, _) => record.money_finding(),
             (_, Status::Succeeded) => Finding::Done(Receipt::with_reference(reference(&record.reference))),
-            (_, Status::Failed) => Finding::Failed("the partner's log shows that it failed".into()),
-            (_, Status::Pending) => Finding::Unknown("the partner's log shows it as still pending".into()),
+            (_, Status::Failed) => Finding::Failed("对方记录为失败 / the partner's log shows that it failed".into()),
+            (_, Status::Pending) => {
+                Finding::Unknown("对方仍在处理 / the partner's log shows it as still pending".into())
+            }
         }
     }
 

@@ -99,11 +99,11 @@ impl Transport {
         let (never_left, timed_out) = (error.is_connect() || error.is_builder(), error.is_timeout());
         let cause = anyhow::Error::new(error.without_url()).root_cause().to_string();
         if never_left {
-            NoAnswer::NeverLeft(format!("no connection was made: {cause}"))
+            NoAnswer::NeverLeft(format!("未能连接对方 / no connection was made: {cause}"))
         } else if timed_out {
-            NoAnswer::MayHaveArrived(format!("no reply within {} ms", self.timeout.as_millis()))
+            NoAnswer::MayHaveArrived(format!("对方未按时答复 / no reply within {} ms", self.timeout.as_millis()))
         } else {
-            NoAnswer::MayHaveArrived(format!("the reply was lost: {cause}"))
+            NoAnswer::MayHaveArrived(format!("对方的答复丢失 / the reply was lost: {cause}"))
         }
     }
 }
@@ -140,7 +140,7 @@ impl Answer {
     }
 
     pub fn unreadable(&self) -> String {
-        format!("the reply could not be understood: {}", self.note)
+        format!("无法理解对方的答复 / the reply could not be understood: {}", self.note)
     }
 
     /// What the status alone says of a call that did not succeed.

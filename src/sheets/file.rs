@@ -2,20 +2,18 @@
 
 use std::io::{self, Cursor, Read};
 
-use calamine::{DataRef, Reader, SheetType, SheetVisible, Xls, XlsError, XlsOptions, Xlsx, XlsxError};
+use calamine::{DataRef, Reader, SheetType, SheetVisible, Xlsx};
 use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
 use jiff::civil::Date;
 
 use super::cell::Cell;
 use super::dates::{EPOCH_1900, EPOCH_1904};
 use super::rows::{Rows, too_large};
+use super::xls;
 use crate::db::Error;
 use crate::http::Reply;
 
 pub const MOST_FILE_BYTES: usize = 32 << 20;
-/// An xls file is loaded whole, so its limits are lower.
-const MOST_XLS_BYTES: usize = 8 << 20;
-const MOST_XLS_CELLS: usize = 1_000_000;
 const MOST_SHEETS: usize = 500;
 const MOST_UNPACKED_BYTES: u64 = 160 << 20;
 /// Real workbooks unpack to about 10 times their size.
@@ -34,7 +32,7 @@ pub fn read(name: &str, bytes: &[u8], rows: &mut Rows) -> Reply<()> {
     }
 }
 
-fn unreadable<E>(_: E) -> Error {
+pub(super) fn unreadable<E>(_: E) -> Error {
     Error::named("SHEET_UNREADABLE", [])
 }
 
@@ -122,22 +120,7 @@ fn check_unpacked_size(bytes: &[u8]) -> Reply<()> {
 }
 
 fn read_xls(bytes: &[u8], rows: &mut Rows) -> Reply<()> {
-    if bytes.len() > MOST_XLS_BYTES {
-        return Err(Error::named("FILE_TOO_LARGE", [&(MOST_XLS_BYTES >> 20)]));
-    }
-    let mut options = XlsOptions::default();
-    options.max_cells = MOST_XLS_CELLS;
-    // The decoder panics on some damaged records.
-    let opened = std::panic::catch_unwind(|| Xls::new_with_options(Cursor::new(bytes), options)).map_err(unreadable)?;
-    let mut book = opened.map_err(|cause| match cause {
-        XlsError::CellLimitExceeded { .. } => too_large(),
-        XlsError::Password => Error::named("SHEET_HAS_PASSWORD", []),
-        // An xlsx file with a password is wrapped as if it were xls.
-        _ if matches!(Xlsx::new(Cursor::new(bytes)), Err(XlsxError::Password)) => {
-            Error::named("SHEET_HAS_PASSWORD", [])
-        }
-        other => unreadable(other),
-    })?;
+    let mut book = xls::open(bytes)?;
     let epoch = if book.has_1904_epoch() { EPOCH_1904 } else { EPOCH_1900 };
     for name in visible_sheets(book.sheets_metadata(), rows)? {
         rows.begin_sheet(&name, book.merge_cells_by_sheet_name(&name).map_err(unreadable)?);

@@ -12,6 +12,7 @@ mod row;
 mod rows;
 mod table;
 pub mod write;
+pub mod xls;
 
 pub use cell::{Cell, Parsed, YES_NO};
 pub use file::MOST_FILE_BYTES;

@@ -44,7 +44,7 @@ async fn a_timeout_is_unknown_and_a_closed_port_is_not_sent() {
     partner.next(Service::Messages, [Manner::Stall]);
     let event = outbox.until(outbox.message(1).await, "outcome is not null").await;
     assert_state(&event, "QUARANTINED", "UNKNOWN");
-    assert_eq!(event["last_error"], "no reply within 1000 ms");
+    assert_eq!(event["last_error"], "对方未按时答复 / no reply within 1000 ms");
 
     // Bound, so that no other test can take the port, but not listening.
     let closed = tokio::net::TcpSocket::new_v4().unwrap();

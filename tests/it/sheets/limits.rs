@@ -59,6 +59,24 @@ fn endless_workbook(declared_size: u32) -> Vec<u8> {
     file
 }
 
+/// An xls file whose cells all name one shared text of 8,000 characters.
+fn echoing_xls(cells: u16) -> Vec<u8> {
+    let words = |values: &[u16]| values.iter().flat_map(|value| value.to_le_bytes()).collect::<Vec<u8>>();
+    let record = |kind: u16, data: Vec<u8>| [words(&[kind, data.len() as u16]), data].concat();
+    let begin = |part| record(0x809, words(&[0x600, part, 0, 0, 0, 0, 0, 0]));
+    let texts = record(0xfc, [words(&[1, 0, 1, 0, 8000]), vec![1], words(&[0x623f; 8000])].concat());
+    let globals = |sheet_at| {
+        let sheet = record(0x85, [words(&[sheet_at, 0, 0]), vec![1, 0, b'a']].concat());
+        [begin(5), sheet, texts.clone(), record(0xa, Vec::new())].concat()
+    };
+    let labels = (0..cells).flat_map(|row| record(0xfd, words(&[row, 0, 0, 0, 0]))).collect();
+    let stream = [globals(globals(0).len() as u16), begin(0x10), labels, record(0xa, Vec::new())].concat();
+
+    let mut file = cfb::CompoundFile::create_with_version(cfb::Version::V3, Cursor::new(Vec::new())).unwrap();
+    file.create_stream("Workbook").unwrap().write_all(&stream).unwrap();
+    file.into_inner().into_inner()
+}
+
 fn peak_memory_mb(app: &App) -> u64 {
     let status = std::fs::read_to_string(format!("/proc/{}/status", app.server.pid())).unwrap();
     status.split("VmHWM:").nth(1).unwrap().split_whitespace().next().unwrap().parse::<u64>().unwrap() / 1000
@@ -72,6 +90,9 @@ async fn a_workbook_that_would_be_huge_is_refused_within_bounded_memory() {
     assert!(upload(&keeper, RATES, endless_workbook(1 << 30)).await.refused(413).contains("解压后过大"));
     let lying = upload(&keeper, RATES, endless_workbook(2000)).await;
     assert!(lying.message.contains("解压后过大") || lying.message.contains("已损坏"), "{}", lying.message);
+
+    assert!(upload(&keeper, RATES, echoing_xls(60_000)).await.refused(413).contains("解压后过大"));
+    assert!(upload(&keeper, RATES, echoing_xls(3)).await.refused(400).contains("表头"));
 
     let styles = edited("xl/styles.xml", "</cellXfs>", &format!("{}</cellXfs>", "<xf/>".repeat(1 << 20)));
     upload(&keeper, RATES, styles).await.refused(413);
