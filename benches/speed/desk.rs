@@ -88,7 +88,8 @@ fn three_nights(room_type: u64) -> String {
     let hotel = (room_type - 1) / 5 + 1;
     let items = [1, 2, 3].map(|day| {
         format!(
-            r#"{{"dayNumber":{day},"hotelId":"{hotel}","roomTypeId":"{room_type}","roomCategory":"标间","roomCount":2,"deductInventory":true}}"#
+            r#"{{"dayNumber":{day},"hotelId":"{hotel}","roomTypeId":"{room_type}",
+                "roomCategory":"标间","roomCount":2,"deductInventory":true}}"#
         )
     });
     format!(r#"{{"items":[{}]}}"#, items.join(","))

@@ -1,8 +1,8 @@
 -- Advisory locks, and the one deadline over all of a command's waiting.
 --
 -- Lock order, for everything:
---   idempotency key, repeat window, group, order, requirements by id, campaign and channel,
---   hotels by id, calendar rows by room type and night.
+--   idempotency key, repeat window, group, order, requirements by id, the fleet, sale orders by id, campaigns by id,
+--   hotels by id, calendar rows by room type and night, a hotel's breaker, outbox events.
 -- After a wait, read again whatever chose the lock.
 --
 -- The server tries a command first without waiting. If that is refused as BUSY it queues the request in process,

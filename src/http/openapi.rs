@@ -113,7 +113,7 @@ pub fn document(routes: &[Route], catalogue: &Catalogue) -> anyhow::Result<Value
         "components": {
             "schemas": schemas,
             "securitySchemes": {
-                "bearer": {"type": "http", "scheme": "bearer", "bearerFormat": "JWT", "description": "A member of staff."},
+                "bearer": {"type": "http", "scheme": "bearer", "bearerFormat": "JWT", "description": "Staff."},
                 "buyer": {"type": "http", "scheme": "bearer", "bearerFormat": "JWT", "description": "A buyer."}
             },
             "parameters": {
@@ -133,13 +133,15 @@ pub fn document(routes: &[Route], catalogue: &Catalogue) -> anyhow::Result<Value
 fn operation(route: &Route, catalogue: &Catalogue) -> anyhow::Result<Value> {
     let refusal = json!({"$ref": "#/components/schemas/Refusal"});
     let outcome = json!({"oneOf": [envelope(true, &route.output.schema), refusal]});
+    let reply =
+        |description, schema| json!({"description": description, "content": {"application/json": {"schema": schema}}});
     let mut operation = json!({
         "operationId": route.operation,
         "tags": [route.operation.split('.').next()],
         "parameters": parameters(route),
         "responses": {
-            "200": {"description": "Success, or a business refusal.", "content": {"application/json": {"schema": outcome}}},
-            "default": {"description": "`code` is the HTTP status.", "content": {"application/json": {"schema": refusal}}}
+            "200": reply("Success, or a business refusal.", &outcome),
+            "default": reply("`code` is the HTTP status.", &refusal)
         }
     });
     if let Access::Open(summary) = route.access {
@@ -204,6 +206,8 @@ fn envelope(success: bool, data: &Value) -> Value {
     json!({
         "type": "object",
         "required": ["code", "message", "data", "success"],
-        "properties": {"code": {"type": "integer"}, "message": {"type": "string"}, "data": data, "success": {"const": success}}
+        "properties": {
+            "code": {"type": "integer"}, "message": {"type": "string"}, "data": data, "success": {"const": success}
+        }
     })
 }

@@ -40,7 +40,8 @@ Generated from `core.transition`. A trigger refuses any other change of a table'
 ";
     let diagrams = r"select string_agg(diagram, E'\n\n' order by machine) from (
           select machine, format(E'## %s\n\n```mermaid\nstateDiagram-v2\n%s\n```', machine,
-            string_agg(format('  %s --> %s: %s', from_state, to_state, event), E'\n' order by from_state, event)) as diagram
+            string_agg(format('  %s --> %s: %s', from_state, to_state, event), E'\n' order by from_state, event))
+            as diagram
           from core.transition group by machine) machines";
     assert_page("docs/states.md", introduction, diagrams).await;
 }
@@ -70,10 +71,12 @@ A parameter with `?` may be left out. A super admin may call every operation.
 ";
     let sections = r"with routines as (
           select p.pronamespace::regnamespace::text as domain, p.proname as name, o.roles,
-            format('%s(%s)', p.oid::regproc, regexp_replace(pg_get_function_arguments(p.oid), ' DEFAULT [^,]+', '?', 'g')) as form,
+            format('%s(%s)', p.oid::regproc,
+              regexp_replace(pg_get_function_arguments(p.oid), ' DEFAULT [^,]+', '?', 'g')) as form,
             obj_description(p.oid) as summary
           from pg_proc p left join core.operation o on o.name = p.oid::regproc::text
-          where p.pronamespace::regnamespace::text !~ '^(pg_|information_schema|public)' and obj_description(p.oid) is not null
+          where p.pronamespace::regnamespace::text !~ '^(pg_|information_schema|public)'
+            and obj_description(p.oid) is not null
           union all
           select 'ops', c.relname, null, format('%s: %s', c.oid::regclass,
               (select string_agg(attname, ', ' order by attnum) from pg_attribute where attrelid = c.oid)),
@@ -82,7 +85,8 @@ A parameter with `?` may be left out. A super admin may call every operation.
         )
         select string_agg(section, E'\n\n' order by domain) from (
           select domain, format(E'## %s\n\n| Function or view | Does | Roles |\n|---|---|---|\n%s', domain,
-            string_agg(format('| `%s` | %s | %s |', form, replace(summary, E'\n', ' '), array_to_string(roles[2:], ', ')),
+            string_agg(format('| `%s` | %s | %s |', form, replace(summary, E'\n', ' '),
+              array_to_string(roles[2:], ', ')),
               E'\n' order by name)) as section
           from routines group by domain) domains";
     assert_page("docs/sql-reference.md", introduction, sections).await;

@@ -67,7 +67,8 @@ async fn every_state_machine_allows_its_moves_and_no_other_pair() {
         let pairs = format!(
             "with moves as (select * from core.transition where machine = '{machine}'),
              states (state) as (select from_state from moves union select to_state from moves)
-             select a.state as from, b.state as to, (a.state, b.state) in (select from_state, to_state from moves) as allowed
+             select a.state as from, b.state as to,
+               (a.state, b.state) in (select from_state, to_state from moves) as allowed
              from states a join states b on a.state <> b.state"
         );
         for (n, pair) in sql.rows(&pairs).await.iter().enumerate() {

@@ -16,7 +16,9 @@ async fn it_takes_stock_and_answers_in_request_order() {
         reply["items"].as_array().unwrap().iter().zip([(3, 1, true), (1, 99, false), (1, 2, true)])
     {
         let row = rows.iter().find(|row| row["roomCount"] == rooms).unwrap();
-        let expected = json!({"dayNumber": day, "assignmentId": row["assignmentId"], "arrange": "waiting", "deductInventory": deducts});
+        let expected = json!({
+            "dayNumber": day, "assignmentId": row["assignmentId"], "arrange": "waiting", "deductInventory": deducts
+        });
         assert_eq!(*item, expected);
         assert_eq!((&row["stayDate"], &row["readOnly"]), (&json!(desk.date(day)), &json!(false)));
     }

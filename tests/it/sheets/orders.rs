@@ -20,7 +20,8 @@ A-2,D2,2,丽江,1";
 async fn requirement_of(desk: &Desk, order_no: &str) -> Requirement {
     let of = |column| {
         format!(
-            "select r.{column} from house.requirement r join house.tour_order o on o.id = order_id where order_no = '{order_no}'"
+            "select r.{column} from house.requirement r join house.tour_order o on o.id = order_id
+             where order_no = '{order_no}'"
         )
     };
     Requirement {
@@ -141,7 +142,12 @@ async fn an_import_and_a_submit_never_both_get_the_last_rooms() {
 #[tokio::test]
 async fn the_locks_that_an_import_holds_do_not_grow_with_its_orders() {
     let desk = Desk::start().await;
-    let entry = |n| json!({"orderNo": format!("N{n}"), "checkIn": desk.date(1), "nights": 1, "rooms": 1, "city": "丽江", "owner": "房务一"});
+    let entry = |n| {
+        json!({
+            "orderNo": format!("N{n}"), "checkIn": desk.date(1), "nights": 1, "rooms": 1,
+            "city": "丽江", "owner": "房务一"
+        })
+    };
     let entries: Value = (0..100).map(entry).collect();
     desk.sql.run(&format!("begin; select house.import_orders(0, '{entries}', '{{}}')")).await;
     assert_eq!(desk.sql.count("house.tour_order").await, 100);

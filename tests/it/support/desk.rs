@@ -82,7 +82,8 @@ impl Desk {
     pub fn order_body(&self) -> Value {
         static COUNT: AtomicU32 = AtomicU32::new(0);
         let order_no = format!("T-{}", COUNT.fetch_add(1, Ordering::Relaxed));
-        json!({"orderNo": order_no, "startDate": self.date(1), "nights": vec![json!({"city": "丽江", "roomCount": 2}); 3]})
+        let nights = vec![json!({"city": "丽江", "roomCount": 2}); 3];
+        json!({"orderNo": order_no, "startDate": self.date(1), "nights": nights})
     }
 
     /// Enters an order, with these fields in place of the usual ones.

@@ -48,7 +48,8 @@ where s.op_type in ('SUBMIT', 'CONFIRM_DAY', 'CLEAR', 'CLEAR_DAY', 'TRANSFER', '
 create view drill.sale as
 select o.order_no, o.status, o.paid_at, coalesce(booked.rooms, 0) as live_reservations,
   paid.body ->> 'status' is not distinct from 'SUCCEEDED' as is_paid, coalesce(refund.times, 0) as refunds,
-  o.id in (select subject_id from outbox.anomaly where subject_kind = 'sale_order' and resolved_at is null) as is_flagged
+  o.id in (select subject_id from outbox.anomaly where subject_kind = 'sale_order' and resolved_at is null)
+    as is_flagged
 from sale.room_order o
 left join (
   select body ->> 'order_id' as order_no, count(*) as rooms from drill.record
@@ -87,7 +88,8 @@ select promise, s::text from drill.sale s cross join lateral (values
 where is_broken
 union all
 select 'nothing is stuck out of sight', format('%s %s', e.kind, e.id) from outbox.event e
-where e.status = 'QUARANTINED' and not exists (select from outbox.anomaly where event_id = e.id and resolved_at is null);
+where e.status = 'QUARANTINED'
+  and not exists (select from outbox.anomaly where event_id = e.id and resolved_at is null);
 
 create view drill.broken (promise, detail) as
 table drill.broken_for_callers union all table drill.broken_at_the_desk union all table drill.broken_with_partners
@@ -113,6 +115,7 @@ union all
 union all
 (select format('sale orders: %s %s', count(*), status) from sale.room_order group by status order by status)
 union all
-(select format('sends: %s %s', count(*), result) from outbox.attempt where step = 'SEND' group by result order by result)
+(select format('sends: %s %s', count(*), result) from outbox.attempt where step = 'SEND'
+group by result order by result)
 union all
 (select format('open anomalies: %s %s', count(*), type) from outbox.anomaly where resolved_at is null group by type);

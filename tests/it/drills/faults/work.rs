@@ -119,7 +119,8 @@ impl Turn<'_> {
 
     async fn fleet(&mut self) -> Option<()> {
         let day = self.stage.night(self.rng.i64(0..200));
-        let mut body = json!({"driverId": self.rng.i64(1..=DRIVERS), "vehicleId": self.rng.i64(1..=DRIVERS), "from": day, "to": day});
+        let [driver, vehicle] = [(); 2].map(|()| self.rng.i64(1..=DRIVERS));
+        let mut body = json!({"driverId": driver, "vehicleId": vehicle, "from": day, "to": day});
         let is_crowded = self.memory().holds.len() > 30;
         let held = if is_crowded || self.rng.bool() {
             take_any(self.rng, &mut self.stage.memory.lock().unwrap().holds)
@@ -157,8 +158,8 @@ impl Turn<'_> {
     async fn buy(&mut self) -> Option<()> {
         let (buyer, first, nights) = (self.rng.usize(..MEMBERS), self.rng.i64(0..12), self.rng.i64(1..=3));
         let stay = json!({
-            "roomTypeId": TWIN.room_type, "checkIn": self.stage.night(first), "checkOut": self.stage.night(first + nights),
-            "rooms": 1, "guests": 2, "expectedTotal": 500 * nights
+            "roomTypeId": TWIN.room_type, "checkIn": self.stage.night(first),
+            "checkOut": self.stage.night(first + nights), "rooms": 1, "guests": 2, "expectedTotal": 500 * nights
         });
         let route = (Method::POST, "/v3/sale/campaigns/1/orders");
         let order = self.call("buy", &self.stage.buyers[buyer], route, stay).await.ok()?;
