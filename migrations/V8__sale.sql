@@ -159,6 +159,7 @@ create table sale.room_order (
   kind text not null,
   total numeric(12, 2) not null,
   lines jsonb not null,
+  extras jsonb not null,
   payment_method text,
   device_id text,
   remark text,

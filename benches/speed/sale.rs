@@ -43,7 +43,7 @@ impl Rush {
                 tokens.borrow_mut().push(reply["data"]["token"].as_str().unwrap().to_owned());
             }
         };
-        futures_util::future::join_all(connections[..8].iter_mut().map(|connection| issue(connection))).await;
+        futures_util::future::join_all(connections[..8].iter_mut().map(&issue)).await;
 
         let first_night = product.sql.value("select min(stay_from) from sale.campaign").await;
         let connections = load::connect(CONNECTIONS, product.server.address(), "").await;

@@ -114,7 +114,7 @@ begin
       select jsonb_build_object('word', word, 'count', count(*))
       from (select text from sale.complaint where campaign_id = p_campaign_id order by id desc limit 500) c,
         sale.words(c.text) word
-      group by word order by count(*) desc, word limit 10)
+      group by word having count(*) > 1 order by count(*) desc, word limit 10)
   ) || (
     select jsonb_build_object(
       'unpaid', count(*) filter (where paid_at is null), 'paidUnconfirmed', count(paid_at),

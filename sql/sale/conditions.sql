@@ -83,14 +83,16 @@ begin
 end $$;
 
 -- What a refused buyer is told: the operator's words, or else the condition itself.
-create or replace function sale.reason(p_condition jsonb) returns text
+create or replace function sale.reason(p_condition jsonb, p_in_english boolean = false) returns text
 language plpgsql stable as $$
 begin
   if core.trimmed(p_condition ->> 'reason') is not null then
     return p_condition ->> 'reason';
   end if;
   return (
-    select string_agg(concat_ws(' ', f.title, comparison ->> 'op', comparison ->> 'value'), ' 或 ' order by place)
+    select string_agg(
+      concat_ws(' ', case when p_in_english then f.name else f.title end, comparison ->> 'op', comparison ->> 'value'),
+      case when p_in_english then ' or ' else ' 或 ' end order by place)
     from sale.comparisons(p_condition) join sale.fact f on f.name = core.trimmed(comparison ->> 'fact'));
 end $$;
 
@@ -99,16 +101,23 @@ language sql immutable as $$
   select jsonb_path_match(p_buyer_facts, p_test, p_stay_facts) is true
 $$;
 
-create or replace function sale.first_reason(p_rules sale.rule_set, p_buyer_facts jsonb, p_stay_facts jsonb)
-returns text
+-- The refusal for the first condition that fails.
+create or replace function sale.first_failure(p_rules sale.rule_set, p_buyer_facts jsonb, p_stay_facts jsonb)
+returns text[]
 language plpgsql stable as $$
 declare
   v_test jsonpath;
   v_place integer := 0;
+  v_condition jsonb;
+  v_missing text;
 begin
   foreach v_test in array p_rules.condition_tests loop
     exit when not sale.holds(v_test, p_buyer_facts, p_stay_facts);
     v_place := v_place + 1;
   end loop;
-  return sale.reason(p_rules.eligibility -> v_place);
+  v_condition := p_rules.eligibility -> v_place;
+  select min(sale.request_field(comparison ->> 'fact')) into v_missing from sale.comparisons(v_condition)
+  where p_buyer_facts ->> (comparison ->> 'fact') is null;
+  return array_remove(array[case when v_missing is null then 'SALE_NOT_ELIGIBLE' else 'SALE_FIELD_NEEDED' end,
+    sale.reason(v_condition), sale.reason(v_condition, p_in_english => true), v_missing], null);
 end $$;

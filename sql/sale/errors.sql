@@ -12,6 +12,8 @@ insert into core.error (code, name, retryable, message_zh, message_en) values
     '%1$s must be a number from 0 to 1, with at most six decimals'),
   (400, 'SALE_WRONG_KIND', false, '%1$s 的类型必须是 %2$s', '%1$s must be of the type %2$s'),
   (400, 'SALE_UNKNOWN_FACT', false, '%1$s 不是已知的条件项:%2$s', '%1$s is not a known fact: %2$s'),
+  (400, 'SALE_BUYERS_OWN_WORD', false, '%1$s 不能用 %2$s:它由买家自己填写,会让买家自选价格',
+    '%1$s may not use %2$s: buyers state it themselves, and so could choose their price'),
   (400, 'SALE_UNKNOWN_FACTOR', false, '%1$s 既不是数字,也不是已有的浮动系数:%2$s',
     '%1$s is neither a number nor a live factor: %2$s'),
   (400, 'SALE_SKIP_NEEDS_REASON', false, '从 %1$s 跳到 %2$s 必须填写 reason', 'Skipping from %1$s to %2$s needs a reason'),
@@ -24,13 +26,16 @@ insert into core.error (code, name, retryable, message_zh, message_en) values
   (100003, 'SALE_PAID_TOO_LATE', false, '订单 %1$s 已取消:这笔收款已登记,并已列入待退款',
     'Order %1$s is cancelled: the payment is recorded, and due to be refunded'),
   (810001, 'SALE_SOLD_OUT', false, '所选日期已售罄', 'Sold out for these dates'),
+  (810001, 'SALE_NO_LIST_PRICE', false, '所选日期尚未定价,暂不可售', 'Not on sale: one of these nights has no listPrice'),
   (810002, 'SALE_NOT_OPEN', false, '活动尚未开始', 'The sale has not opened'),
   (810002, 'SALE_CLOSED', false, '活动已结束', 'The sale has closed'),
   (810002, 'SALE_NOT_FOR_YOU_YET', false, '活动暂未向您开放', 'The sale is not open to you yet'),
   (810002, 'SALE_STAY_NOT_OFFERED', false, '本活动只售 %1$s 至 %2$s 的房晚', 'This sale has only the nights from %1$s to %2$s'),
   (810002, 'SALE_ROOM_NOT_OFFERED', false, '本活动不售该房型(roomTypeId)', 'This sale does not offer that roomTypeId'),
   (810002, 'SALE_HOTEL_SUSPENDED', false, '该酒店已暂停售卖', 'Sales of this hotel are suspended'),
-  (810003, 'SALE_NOT_ELIGIBLE', false, '不符合购买条件:%1$s', 'Not eligible: %1$s'),
+  (810003, 'SALE_NOT_ELIGIBLE', false, '不符合购买条件:%1$s', 'Not eligible: %2$s'),
+  (810003, 'SALE_FIELD_NEEDED', false, '不符合购买条件:%1$s(请求缺少 %3$s)', 'Not eligible: %2$s (the request has no %3$s)'),
+  (810003, 'SALE_SEED_TOO_LARGE', false, '种子用户体验价每单限 1 间、3 晚', 'A seed order is for one room and at most 3 nights'),
   (810004, 'SALE_PRICE_CHANGED', false, '价格已变为 %1$s 元,请重新询价', 'The price is now %1$s: quote again'),
   (810005, 'SALE_SCREENED_OUT', false, '未通过安全检查,请重新询价后再下单,或联系客服',
     'Refused by screening: quote and order again, or contact customer service'),
@@ -54,7 +59,9 @@ insert into core.error (code, name, retryable, message_zh, message_en) values
   (810010, 'SALE_NO_REFUND_DUE', false, '这笔收款没有待人工办理的退款', 'This payment has no refund for a person to make'),
   (810011, 'SALE_NO_SIGN_IN', false, '短信登录尚未开通:需要配置短信服务,并指定一个自有渠道',
     'Sign-in by SMS needs an SMS partner, and a channel that is marked as our own'),
-  (810012, 'SALE_NOT_SOLD_OUT', false, '所选日期仍有房,请直接下单', 'These dates still have rooms: order them');
+  (810012, 'SALE_NOT_SOLD_OUT', false, '所选日期仍有房,请直接下单', 'These dates still have rooms: order them'),
+  (810013, 'SALE_ORDER_ENDING', true, '该入住日期的订单 %1$s 正在取消,请稍后再下单',
+    'Order %1$s for that check-in date is being cancelled: try again shortly');
 
 -- Raises a refusal that a batch returned as a value; does nothing for null.
 create or replace function sale.raise(p_refusal text[]) returns void

@@ -30,6 +30,13 @@ from (values
 union all
 select 'crm.' || name, kind, name, '$.crm.' || to_jsonb(name)::text from sale.crm_fact;
 
+-- The field of a buyer's request that a fact comes from; null for a fact that we know ourselves.
+create or replace function sale.request_field(p_fact text) returns text
+language sql immutable as $$
+  select case core.trimmed(p_fact)
+    when 'payment.method' then 'paymentMethod' when 'device.orders24h' then 'deviceId' end
+$$;
+
 create or replace function sale.stay_facts(
   p_room_type_id bigint, p_channel_id bigint, p_check_in date, p_check_out date, p_rooms integer, p_guests integer
 ) returns jsonb

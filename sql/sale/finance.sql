@@ -1,5 +1,5 @@
 -- The books. They are a view of orders and payments, whose times are set once: so nothing can be booked twice.
--- A debit is positive and a credit negative.
+-- A debit is positive and a credit negative. A test order's money is booked, but it earns nothing.
 
 create or replace view sale.journal (at, order_id, entry, account, amount) as
 select o.confirmed_at, o.id, 'RECEIVABLE', l.account, l.amount
@@ -7,14 +7,14 @@ from sale.room_order o, lateral (
   select '应收账款', o.total
   union all select line ->> 'account', -(line ->> 'amount')::numeric from jsonb_array_elements(o.lines) line
 ) l (account, amount)
-where o.confirmed_at is not null
+where o.confirmed_at is not null and o.kind <> 'TEST'
 union all
 select o.cancelled_at, o.id, 'REVERSAL', l.account, l.amount
 from sale.room_order o, lateral (
   select '应收账款', -o.total
   union all select line ->> 'account', (line ->> 'amount')::numeric from jsonb_array_elements(o.lines) line
 ) l (account, amount)
-where o.cancelled_at is not null and o.confirmed_at is not null
+where o.cancelled_at is not null and o.confirmed_at is not null and o.kind <> 'TEST'
 union all
 select p.received_at, p.order_id, 'PAYMENT', l.account, l.amount
 from sale.payment p, lateral (
@@ -119,6 +119,7 @@ begin
       join stock.hotel h on h.id = t.hotel_id
       left join sale.payment p on p.order_id = o.id and p.is_applied
       where o.confirmed_at >= v_from and o.confirmed_at < v_to and c.id = coalesce(p_campaign_id, c.id)
+        and o.kind <> 'TEST'
       order by o.confirmed_at),
     'refunds', array(
       select sale.payment_json(p) || jsonb_build_object('date', (p.refund_due_at at time zone v_zone)::date,

@@ -15,7 +15,9 @@ language sql immutable as $$
     when p_check_out - p_check_in > sale.most_nights()
       then array['SALE_TOO_MANY_NIGHTS', 'checkOut', sale.most_nights()::text]
     when (p_rooms between 1 and 100) is not true then array['FIELD_OUT_OF_RANGE', 'rooms', '1', '100']
-    when (p_guests between 1 and 500) is not true then array['FIELD_OUT_OF_RANGE', 'guests', '1', '500']
+    -- Otherwise one room could use up the extras that are counted per guest.
+    when (p_guests between 1 and 6 * p_rooms::bigint) is not true
+      then array['FIELD_OUT_OF_RANGE', 'guests', '1', (6 * p_rooms::bigint)::text]
   end
 $$;
 
@@ -62,7 +64,6 @@ language sql stable as $$
 $$;
 
 -- What an order has been answered before: under its Idempotency-Key, or as the member's live order for that date.
--- Buyers' replies are stored beside the staff's, under negative ids.
 create or replace function sale.recall(p_request sale.request, p_campaign_id bigint, p_room_type_id bigint)
 returns sale.request
 language plpgsql stable as $$
@@ -83,13 +84,15 @@ begin
     end if;
   end if;
 
-  select order_no, status, total,
+  select order_no, status, total, cancel_reason,
     (room_type_id, channel_id, check_out, rooms, guests)
       = (p_room_type_id, p_request.channel_id, p_request.check_out, p_request.rooms, p_request.guests) as is_same
   into v_order from sale.room_order
   where member_id = p_request.member_id and check_in = p_request.check_in and campaign_id = p_campaign_id
     and status <> 'CANCELLED';
-  if v_order.is_same then
+  if v_order.cancel_reason is not null then
+    p_request.refusal := array['SALE_ORDER_ENDING', v_order.order_no];
+  elsif v_order.is_same then
     p_request.earlier_reply := sale.order_reply(v_order.order_no, v_order.status, v_order.total);
   elsif found then
     p_request.refusal := array['SALE_OTHER_ORDER', v_order.order_no];
@@ -149,6 +152,7 @@ begin
       if v_stay_fault is null and v_stay_closure is null then
         v_rooms_left := sale.rooms_left(p_campaign.id, p_room_type_id, v_request.channel_id, v_request.check_in,
           v_request.check_out, v_request.rooms, v_request.guests);
+        v_list_total := sale.list_total(p_room_type_id, v_request.check_in, v_request.check_out, v_request.rooms);
       end if;
       v_stay_facts := null;
     end if;
@@ -170,6 +174,9 @@ begin
         when v_stay_closure is not null then v_stay_closure
         when not v_for_everyone and not sale.in_audience(p_campaign, v_row.member, v_request.channel_id)
           then array['SALE_NOT_FOR_YOU_YET']
+        when p_campaign.status = 'SEED' and (v_request.rooms > 1 or v_request.check_out - v_request.check_in > 3)
+          then array['SALE_SEED_TOO_LARGE']
+        when v_list_total is null then array['SALE_NO_LIST_PRICE']
         when p_ordering and v_rooms_left < v_request.rooms then array['SALE_SOLD_OUT']
       end;
       exit judging when v_request.refusal is not null;
@@ -177,14 +184,13 @@ begin
       if v_stay_facts is null then
         v_stay_facts := sale.stay_facts(p_room_type_id, v_request.channel_id, v_request.check_in, v_request.check_out,
           v_request.rooms, v_request.guests);
-        v_list_total := sale.list_total(p_room_type_id, v_request.check_in, v_request.check_out, v_request.rooms);
         v_order_no_prefix := 'S' || p_campaign.id || to_char(v_request.check_in, '-YYMMDD-');
         v_priced := '{}';
       end if;
       v_buyer_facts :=
         sale.buyer_facts(v_row.member, v_request.payment_method, v_request.device_id, v_facts_used, v_now);
       if not sale.holds(v_eligibility, v_buyer_facts, v_stay_facts) then
-        v_request.refusal := array['SALE_NOT_ELIGIBLE', sale.first_reason(p_rules, v_buyer_facts, v_stay_facts)];
+        v_request.refusal := sale.first_failure(p_rules, v_buyer_facts, v_stay_facts);
         exit judging;
       end if;
 
@@ -215,9 +221,7 @@ begin
         v_lines[v_place] := v_result.o_lines;
       end if;
       v_request.total := v_totals[v_place];
-      if v_list_total is null then
-        v_request.refusal := array['SALE_SOLD_OUT'];
-      elsif v_request.total > 9999999999.99 then
+      if v_request.total > 9999999999.99 then
         v_request.refusal := array['FIELD_NOT_MONEY', 'total'];
       elsif v_request.total <> v_request.expected_total then
         v_request.refusal := array['SALE_PRICE_CHANGED', v_request.total::text];

@@ -145,3 +145,18 @@ language sql volatile as $$
   select sale.signed_in(p_member_id, p_token_version)
   from set_config('holdfast.waited_ms', coalesce(p_waited_ms::text, 'first try'), true)
 $$;
+
+-- What core.recall_reply is to staff. Buyers' replies are stored beside theirs, under negative ids.
+create or replace function sale.recall_reply(p_member_id bigint, p_key text, p_request_digest bytea) returns text
+language plpgsql volatile as $$
+declare
+  v_stored core.stored_reply;
+begin
+  perform core.lock('core:reply:' || core.required_text(p_key, 'Idempotency-Key', 255), -p_member_id);
+  select * into v_stored from core.stored_reply
+  where user_id = -p_member_id and idempotency_key = p_key and stored_at > core.now() - core.reply_lifetime();
+  if v_stored.request_digest <> p_request_digest then
+    perform core.fail('IDEMPOTENCY_KEY_REUSED');
+  end if;
+  return v_stored.reply;
+end $$;

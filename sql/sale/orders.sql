@@ -14,7 +14,7 @@ language sql stable as $$
     'channel', (select code from sale.channel where id = p_order.channel_id),
     'hotelId', h.id, 'hotelName', h.name, 'roomTypeId', t.id, 'roomTypeName', t.name, 'checkIn', p_order.check_in,
     'checkOut', p_order.check_out, 'rooms', p_order.rooms, 'guests', p_order.guests, 'remark', p_order.remark,
-    'extras', jsonb_path_query_array(c.limits, '$.extras[*].name'),
+    'extras', p_order.extras,
     'createdAt', p_order.created_at, 'paidAt', p_order.paid_at, 'confirmedAt', p_order.confirmed_at,
     'cancelledAt', p_order.cancelled_at, 'cancelReason', p_order.cancel_reason, 'reservation', p_order.reservation,
     'payBy', case when p_order.status = 'PAYING' then p_order.expires_at end,

@@ -17,6 +17,7 @@ declare
   v_status constant text := case when v_asks_pms or outbox.has_partner('payment') then 'CREATING' else 'PAYING' end;
   v_expires_at constant timestamptz := v_now
     + core.setting(case v_status when 'CREATING' then 'sale.creating_timeout' else 'sale.payment_window' end)::interval;
+  v_extras constant jsonb := jsonb_path_query_array(p_campaign.limits, '$.extras[*].name');
   v_order_ids bigint[];
   v_demands stock.demand[];
 begin
@@ -25,11 +26,11 @@ begin
   ), orders as (
     insert into sale.room_order (id, campaign_id, member_id, channel_id, room_type_id, created_at, expires_at,
       check_in, check_out, rooms, guests, attempt, rule_version, awaits_pms_word, order_no, status, kind, total, lines,
-      payment_method, device_id, remark, score, fingerprint)
+      payment_method, device_id, remark, score, fingerprint, extras)
     overriding system value
     select id, p_campaign.id, member_id, channel_id, p_room_type_id, v_now, v_expires_at,
       check_in, check_out, rooms, guests, attempt, p_campaign.rule_version, v_asks_pms, order_no, v_status, v_kind,
-      total, lines, payment_method, device_id, core.trimmed(remark), score, fingerprint
+      total, lines, payment_method, device_id, core.trimmed(remark), score, fingerprint, v_extras
     from admitted
   ), audited as (
     insert into core.audit (at, actor_id, op_type, subject_kind, subject_id, detail, request_id)
@@ -93,7 +94,7 @@ begin
       v_status := sale.write_orders(v_campaign, p_room_type_id, v_batch.judged, v_verdicts);
     end if;
   end if;
-  if v_locked and v_batch.is_special then
+  if v_batch.is_special then
     perform sale.remember(p_campaign_id, v_batch.judged, v_verdicts, v_status);
   end if;
   if cardinality(p_requests) > 0 then
@@ -124,8 +125,15 @@ create or replace function sale.remember(
 language plpgsql volatile as $$
 begin
   perform core.store_reply(-member_id, idempotency_key, request_digest,
-    sale.order_reply(order_no, sale.first_status(p_status, total), total))
-  from unnest(p_requests) where idempotency_key is not null and p_verdicts[n] = 'TAKEN';
+    coalesce(earlier_reply, sale.order_reply(order_no, sale.first_status(p_status, total), total)))
+  from (
+    select * from unnest(p_requests) r
+    where idempotency_key is not null and (p_verdicts[n] = 'TAKEN' or earlier_reply is not null) and not exists (
+      select from core.stored_reply s
+      where s.user_id = -r.member_id and s.idempotency_key = r.idempotency_key
+        and s.stored_at > (select core.now() - core.reply_lifetime()))
+    order by member_id, idempotency_key
+  ) answered;
 
   insert into sale.screening_refusal (campaign_id, member_id, score, fingerprint, at)
   select distinct on (member_id) p_campaign_id, member_id, score, fingerprint, core.now()

@@ -44,6 +44,7 @@ declare
   v_type constant text := core.one_of(core.required(sale.object(p_step, p_field) ->> 'type', p_field || '.type'),
     p_field || '.type', '{member_discount,discount,channel_commission,breakfast,transfer_subsidy,city_bonus,tax}');
   v_rate constant jsonb := p_step -> 'rate';
+  v_test jsonpath;
 begin
   if v_type in ('member_discount', 'discount', 'channel_commission') then
     perform core.required(v_rate, p_field || '.rate');
@@ -60,7 +61,13 @@ begin
   elsif v_rate is not null and not exists (select from sale.factor where name = p_step ->> 'rate') then
     perform core.fail('SALE_UNKNOWN_FACTOR', p_field || '.rate', left(p_step ->> 'rate', 64));
   end if;
-  return case when p_step ? 'when' then sale.compile_condition(p_step -> 'when', p_field || '.when') end;
+  if not p_step ? 'when' then
+    return null;
+  end if;
+  v_test := sale.compile_condition(p_step -> 'when', p_field || '.when');
+  perform core.fail('SALE_BUYERS_OWN_WORD', p_field || '.when', comparison ->> 'fact')
+  from sale.comparisons(p_step -> 'when') where sale.request_field(comparison ->> 'fact') is not null;
+  return v_test;
 end $$;
 
 -- A letter per step: `y` if it applies. Buyers of one stay with the same letters pay the same.

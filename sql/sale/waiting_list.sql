@@ -106,7 +106,8 @@ begin
     update sale.waiter set status = 'OFFERED', order_no = p_request.order_no where id = p_request.waiter_id;
     perform sale.tell_waiter(o) from sale.room_order o where o.order_no = p_request.order_no;
   elsif p_request.earlier_reply is not null
-    or p_request.refusal[1] not in ('SALE_SOLD_OUT', 'SALE_NOT_OPEN', 'SALE_HOTEL_SUSPENDED')
+    or p_request.refusal[1] not in ('SALE_SOLD_OUT', 'SALE_NO_LIST_PRICE', 'SALE_NOT_OPEN', 'SALE_NOT_FOR_YOU_YET',
+      'SALE_HOTEL_SUSPENDED', 'SALE_ORDER_ENDING')
   then
     update sale.waiter set status = 'LAPSED' where id = p_request.waiter_id;
   end if;

@@ -15,7 +15,8 @@ use super::ordering::Request;
 use crate::db::{Db, Error, Statement};
 use crate::http::{App, Reply};
 
-const MOST_IN_BATCH: usize = 256;
+/// Small enough that one batch's replies go out while the database works on the next.
+const MOST_IN_BATCH: usize = 128;
 /// Past either limit a buyer is told to try again, at once, so that a rush cannot grow a queue.
 const MOST_WAITING: usize = 4096;
 const LONGEST_WAIT: Duration = Duration::from_secs(3);

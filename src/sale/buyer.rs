@@ -65,9 +65,17 @@ impl Buyer {
     /// Calls the route's function with the member, and then the arguments given.
     pub async fn run<T: DeserializeOwned>(self, own_args: Vec<Arg>) -> Reply<T> {
         let rest: String = (0..own_args.len()).map(|at| format!(", ${}", at + 4)).collect();
-        let sql = format!("select {}(sale.begin_request($2, $3, $1){rest})::text", self.operation);
-        let identity = [None::<i32>.into(), self.claims.member_id.into(), self.claims.token_version.into()];
-        self.app.db.request(Statement::new(sql, identity.into_iter().chain(own_args).collect())).await
+        let mut args = vec![None::<i32>.into(), self.claims.member_id.into(), self.claims.token_version.into()];
+        args.extend(own_args);
+        let mut reply = format!("{}(member{rest})::text", self.operation);
+        if let Some((key, request_digest)) = self.idempotency {
+            let key_args = format!("${}, ${}", args.len() + 1, args.len() + 2);
+            args.extend([key.into(), request_digest.into()]);
+            let store = format!("core.store_reply(-member, {key_args}, {reply})");
+            reply = format!("coalesce(sale.recall_reply(member, {key_args}), {store})");
+        }
+        let sql = format!("select {reply} from sale.begin_request($2, $3, $1) member");
+        self.app.db.request(Statement::new(sql, args)).await
     }
 
     pub fn channel(&self) -> Arg {
@@ -88,7 +96,8 @@ pub(super) fn route<P: FromPath, I: Input, O: Output>(
         let request_id = request.extensions_mut().remove::<RequestId>().map(|id| id.0);
         let too_large = || Error::named("BODY_TOO_LARGE", [&MOST_BODY_BYTES]);
         let received = input::receive_up_to(request, MOST_BODY_BYTES, too_large).await?;
-        let key = received.head.headers.get("idempotency-key").map(|key| str::from_utf8(key.as_bytes()));
+        let key = received.head.headers.get("idempotency-key").filter(|_| !received.head.method.is_safe());
+        let key = key.map(|key| str::from_utf8(key.as_bytes()));
         let key = key.transpose().map_err(|_| Error::named("FIELD_NOT_TEXT", [&"Idempotency-Key"]))?;
         let idempotency = key.map(|key| (key.to_owned(), app.keys.digest(&received.canonical_form())));
         let buyer = Buyer { app, claims, request_id, idempotency, operation };

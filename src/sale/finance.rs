@@ -86,7 +86,7 @@ const RECEIVABLES: &[Column] = &[
     ("手续费", "fee", Kind::Money),
     METHOD,
     ("收款凭证", "reference", Kind::Text),
-    ("订单类型", "kind", Kind::Choice(&[("REAL", "正式"), ("SEED", "种子用户"), ("TEST", "测试")])),
+    ("订单类型", "kind", Kind::Choice(&[("REAL", "正式"), ("SEED", "种子用户")])),
     ("当前状态", "status", Kind::Choice(&[("CONFIRMED", "已确认"), ("CANCELLED", "已取消")])),
 ];
 const REFUND_REASONS: &[(&str, &str)] =

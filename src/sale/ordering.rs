@@ -69,6 +69,11 @@ pub struct StayIn {
 }
 
 impl StayIn {
+    fn quote_subject(&self, buyer: &Buyer, campaign_id: i64) -> String {
+        let Self { room_type_id: Id(room_type), check_in: Date(from), check_out: Date(to), rooms, guests, .. } = self;
+        format!("{} {campaign_id} {room_type} {from} {to} {rooms} {guests}", buyer.claims.member_id)
+    }
+
     fn into_request(self, buyer: &Buyer) -> Request {
         Request {
             n: 0,
@@ -96,11 +101,10 @@ async fn submit<T: DeserializeOwned>(buyer: &Buyer, lane: Lane, request: Request
     serde_json::from_str(&batches::submit(&buyer.app, lane, request).await?).map_err(Error::internal)
 }
 
-/// Proves when a member was quoted, for screening. It fixes no price.
+/// Proves when a member was quoted a stay, for screening. It fixes no price.
 #[derive(Deserialize, Serialize)]
 struct QuoteClaims {
-    member_id: i64,
-    campaign_id: i64,
+    subject: String,
     quoted_at: Instant,
 }
 
@@ -119,8 +123,9 @@ struct QuoteOut {
 
 async fn quote(buyer: Buyer, Id(campaign_id): Id, stay: StayIn) -> Reply<QuoteOut> {
     let lane = Lane { function: "sale.quote_all", campaign_id, room_type_id: stay.room_type_id.0 };
+    let subject = stay.quote_subject(&buyer, campaign_id);
     let quote: QuoteOut = submit(&buyer, lane, stay.into_request(&buyer)).await?;
-    let claims = QuoteClaims { member_id: buyer.claims.member_id, campaign_id, quoted_at: quote.quoted_at };
+    let claims = QuoteClaims { subject, quoted_at: quote.quoted_at };
     let quote_token = buyer.app.keys.sign_for(QUOTE_AUDIENCE, claims, Some(QUOTE_LIFETIME_SECONDS))?;
     Ok(QuoteOut { quote_token, ..quote })
 }
@@ -179,7 +184,7 @@ async fn order(mut buyer: Buyer, Id(campaign_id): Id, input: PlaceOrderIn) -> Re
     let PlaceOrderIn { room_type_id, check_in, check_out, rooms, guests, payment_method, device_id, .. } = input;
     let stay = StayIn { room_type_id, check_in, check_out, rooms, guests, payment_method, device_id };
     let quote = input.quote_token.and_then(|token| buyer.app.keys.verify_for::<QuoteClaims>(QUOTE_AUDIENCE, &token.0));
-    let quote = quote.filter(|quote| (quote.member_id, quote.campaign_id) == (buyer.claims.member_id, campaign_id));
+    let quote = quote.filter(|quote| quote.subject == stay.quote_subject(&buyer, campaign_id));
     let (idempotency_key, digest) = buyer.idempotency.take().unzip();
     let request = Request {
         expected_total: Some(input.expected_total),

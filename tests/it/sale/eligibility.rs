@@ -20,7 +20,7 @@ async fn a_refusal_gives_the_reason_of_the_first_condition_that_fails() {
     assert!(shop.quote(&new, shop.stay(1, 3)).await.refused(810_003).ends_with("仅限 %1$s 金卡或 SPA 常客"));
     shop.order(&new, shop.stay(1, 1)).await.refused(810_003);
     let in_english = gold.with_header("x-language", "en");
-    assert_eq!(shop.order(&in_english, shop.stay(1, 3)).await.refused(810_003), "Not eligible: 入住晚数 <= 2");
+    assert_eq!(shop.order(&in_english, shop.stay(1, 3)).await.refused(810_003), "Not eligible: stay.nights <= 2");
     shop.order(&gold, shop.stay(1, 2)).await.ok();
     shop.order(&regular, shop.stay(1, 2)).await.ok();
 
@@ -99,6 +99,7 @@ async fn a_limit_per_device_holds_against_orders_that_arrive_together() {
     let other = shop.another_instance();
     shop.change("/rules", json!({"eligibility": [rule("device.orders24h", "<", json!(2))]})).await.ok();
     let buyers = join_all((0..10).map(|_| shop.buyer())).await;
+    assert!(shop.order(&buyers[0], shop.stay(1, 1)).await.refused(810_003).contains("deviceId"));
     let stay = with(shop.stay(1, 1), json!({"deviceId": "one phone"}));
 
     let bases = [&shop.server.base, &other.base].into_iter().cycle();

@@ -53,6 +53,9 @@ async fn hotels_city_tiers_and_extras_limit_a_sale_too() {
     shop.settle(&first, "cancel").await.ok();
     shop.order(&buyer, shop.stay(1, 1)).await.ok();
 
+    shop.change("/limits", json!({"extras": []})).await.ok();
+    assert_eq!(shop.read(&second).await["extras"], json!(["早餐", "接机"]), "an order keeps what it was sold");
+
     shop.change("/limits", json!({"hotels": [{"hotelId": "2", "roomNights": 5}]})).await.refused_for("hotelId");
     shop.change("/limits", json!({"cityTiers": [{"name": "x", "cities": ["丽水"], "roomNights": 5}]}))
         .await

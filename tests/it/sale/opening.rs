@@ -130,6 +130,7 @@ async fn a_test_order_is_watermarked_reaches_no_hotel_and_gives_its_room_back() 
     shop.wait_for(&order, "CONFIRMED").await;
     shop.quiet().await;
     assert_eq!(shop.read(&order).await["kind"], "TEST");
+    assert_eq!(shop.sql.count("sale.journal where entry = 'RECEIVABLE'").await, 0);
     assert!(shop.partner.calls(Service::Messages)[0]["text"].as_str().unwrap().contains("测试订单"));
 
     stage(&shop, "SEED", None).await.ok();
@@ -152,6 +153,7 @@ async fn a_seed_member_pays_one_fen_and_gets_it_back() {
     stage(&shop, "SEED", None).await.ok();
     shop.change("", json!({"sharePercent": 100})).await.ok();
 
+    shop.quote(&regular, shop.rooms(1, 1, 2)).await.refused(810_003);
     let order = order_no(shop.order(&regular, with(shop.stay(1, 1), json!({"expectedTotal": 0.01}))).await);
     shop.wait_for(&order, "PAYING").await;
     shop.pay_online(&order).await;

@@ -91,8 +91,16 @@ async fn an_idempotency_key_outlives_a_cancellation() {
     let shop = Shop::start().await;
     let buyer = shop.buyer().await.with_header("idempotency-key", "k");
     let placed = shop.order(&buyer, shop.stay(1, 1)).await.ok();
+    let repeater = Caller::anonymous(&buyer.base).with_token(buyer.token.as_ref().unwrap());
+    let repeater = repeater.with_header("idempotency-key", "another");
+    assert_eq!(shop.order(&repeater, shop.stay(1, 1)).await.ok(), placed);
     shop.settle(placed["orderNo"].as_str().unwrap(), "cancel").await.ok();
 
+    assert_eq!(shop.order(&repeater, shop.stay(1, 1)).await.ok(), placed);
+    let waiting_list = format!("/v3/sale/campaigns/{}/waiting-list", shop.campaign);
+    let waiter = shop.buyer().await.with_header("idempotency-key", "k");
+    waiter.post(&waiting_list, shop.rooms(1, 1, 11)).await.ok();
+    waiter.post(&waiting_list, shop.rooms(2, 1, 11)).await.refused_for("Idempotency-Key");
     assert_eq!(shop.order(&buyer, shop.stay(1, 1)).await.ok(), placed);
     shop.order(&buyer, shop.stay(2, 1)).await.refused_for("Idempotency-Key");
     assert_eq!(shop.held().await, [0; 6]);
@@ -113,6 +121,7 @@ async fn a_bad_order_is_told_what_is_wrong_and_writes_nothing() {
         (json!({"rooms": 0}), "rooms"),
         (json!({"rooms": i32::MAX}), "rooms"),
         (json!({"guests": -1}), "guests"),
+        (json!({"guests": 7}), "guests"),
         (json!({"expectedTotal": null}), "expectedTotal"),
         (json!({"expectedTotal": "1000.001"}), "expectedTotal"),
         (json!({"remark": "长".repeat(201)}), "remark"),

@@ -184,3 +184,18 @@ async fn money_taken_by_hand_is_refunded_by_hand() {
     assert_money(&shop, &paid, ("CANCELLED", 1, 1, 0)).await;
     assert!(shop.open_anomalies().await.is_empty());
 }
+
+#[tokio::test]
+async fn a_buyer_who_gives_an_order_up_can_order_again_once_its_payment_is_closed() {
+    let shop = Shop::with(&["payment"]).await;
+    let buyer = shop.buyer().await;
+    let order = order_no(shop.order(&buyer, shop.stay(1, 1)).await);
+    shop.wait_for(&order, "PAYING").await;
+    shop.partner.next(Service::Closures, [Manner::Hold]);
+    buyer.post(&format!("/v3/sale/orders/{order}/cancel"), Value::Null).await.ok();
+    shop.partner.wait_for_calls(Service::Closures, 1).await;
+    shop.order(&buyer, shop.stay(1, 1)).await.refused(810_013);
+    shop.partner.release();
+    shop.wait_for(&order, "CANCELLED").await;
+    assert_ne!(order_no(shop.order(&buyer, shop.stay(1, 1)).await), order);
+}

@@ -79,6 +79,7 @@ async fn a_faulty_step_is_refused_by_its_place() {
         (json!({"type": "tax", "tiers": []}), "pricing[1].tiers"),
         (json!({"type": "tax", "tiers": [1, null]}), "pricing[1].tiers"),
         (json!({"type": "tax", "tiers": [1], "when": {"fact": "moon", "op": "=", "value": 1}}), "pricing[1].when.fact"),
+        (json!({"type": "tax", "tiers": [1], "when": {"fact": "payment.method", "op": "=", "value": "a"}}), "payment"),
         (json!("tax"), "pricing[1]"),
     ] {
         shop.change("/rules", json!({"pricing": [{"type": "discount", "rate": 0}, step]})).await.refused_for(named);

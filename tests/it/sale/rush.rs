@@ -114,12 +114,12 @@ async fn a_batch_is_served_in_order_and_a_bad_request_fails_alone() {
 #[tokio::test]
 async fn a_request_that_sets_off_a_bug_fails_alone() {
     let shop = Shop::start().await;
-    shop.sql.run("alter table sale.room_order add constraint planted check (guests <> 13)").await;
+    shop.sql.run("alter table sale.room_order add constraint planted check (remark <> '3')").await;
     let buyers: Vec<Caller> = stream::iter(0..8).map(|_| shop.buyer()).buffered(1).collect().await;
     let gate = hold(&shop, &format!("select core.lock('sale:campaign', {})", shop.campaign)).await;
     shop.sql.set("house.lock_wait", "30s").await;
 
-    let stays = (10..).map(|guests| with(shop.stay(1, 1), json!({"guests": guests})));
+    let stays = (0..).map(|n: i32| with(shop.stay(1, 1), json!({"remark": n.to_string()})));
     let orders: Vec<_> = buyers.iter().zip(stays).map(|(buyer, stay)| tokio::spawn(shop.order(buyer, stay))).collect();
     shop.sql.wait_until("exists (select from sale.traffic where requests = 8)").await;
     gate.run("rollback").await;

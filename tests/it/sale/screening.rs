@@ -53,6 +53,7 @@ async fn a_script_is_refused_only_when_enforcing_and_not_on_the_allow_list() {
         json!({"path": straight_path(), "clickIntervalsMs": [100, 100, 101, 100], "priceMs": 0, "pageMs": 3000});
     buy(&shop, &patient, "3 s", regular).await.refused(810_005);
     shop.order(&script, with(shop.stay(1, 1), json!({"quoteToken": borrowed["quoteToken"]}))).await.refused(810_005);
+    shop.order(&patient, with(shop.stay(2, 1), json!({"quoteToken": borrowed["quoteToken"]}))).await.refused(810_005);
     assert_eq!(shop.held().await[0], 0);
 
     shop.revenue.put(&format!("{ADMIN}/members/{}/trusted", script.id), json!({"trusted": true})).await.ok();

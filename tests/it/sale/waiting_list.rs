@@ -63,7 +63,11 @@ async fn a_waiter_who_is_no_longer_eligible_is_passed_over() {
     join(&shop, &first, shop.stay(1, 1)).await.ok();
     join(&shop, &second, shop.stay(1, 1)).await.ok();
     shop.change("/rules", json!({"eligibility": [{"fact": "member.level", "op": ">", "value": 0}]})).await.ok();
+    shop.change("", json!({"sharePercent": 0})).await.ok();
     shop.set_quota("direct", 1, 1, 1).await.ok();
+    shop.run_job("sale.serve_waiting_lists").await;
+    assert_eq!(wait_of(&second).await["status"], "WAITING", "a share that shuts them out costs nobody their place");
+    shop.change("", json!({"sharePercent": 100})).await.ok();
     shop.run_job("sale.serve_waiting_lists").await;
     assert_eq!([&wait_of(&first).await["status"], &wait_of(&second).await["status"]], ["LAPSED", "OFFERED"]);
 }
