@@ -16,9 +16,14 @@ language sql stable as $$
 $$;
 
 -- Never returns. It is typed so that it can stand in place of a number of rooms.
-create or replace function stock.fail_short(p_room_type_id bigint, p_night date, p_wanted integer) returns integer
+-- Where `p_moves` also return rooms of that night, `p_wanted` is what is wanted on top of those.
+create or replace function stock.fail_short(
+  p_room_type_id bigint, p_night date, p_wanted integer, p_moves stock.demand[] = null
+) returns integer
 language plpgsql volatile as $$
 declare
+  v_held constant integer := (
+    select -sum(rooms) from unnest(p_moves) where room_type_id = p_room_type_id and night = p_night and rooms < 0);
   v_night stock.calendar;
 begin
   select * into v_night from stock.calendar where room_type_id = p_room_type_id and night = p_night;
@@ -27,7 +32,8 @@ begin
       when v_night.stop_sell then 'STOCK_STOPPED'
       when stock.is_released(p_night, v_night.release_days) then 'STOCK_RELEASED'
       else 'STOCK_SHORT'
-    end, p_room_type_id, p_night, p_wanted, coalesce(v_night.total - v_night.held, 0));
+    end || case when v_held is null then '' else '_FOR_MORE' end,
+    p_room_type_id, p_night, p_wanted, coalesce(v_night.total - v_night.held, 0), v_held);
   return null;
 end $$;
 
@@ -64,8 +70,8 @@ begin
 
   -- Last, because others want these rows too. After a wait, PostgreSQL works `held` out again from the new row.
   update stock.calendar c
-  set held = c.held
-    + case when m.rooms <= stock.bookable(c) then m.rooms else stock.fail_short(c.room_type_id, c.night, m.rooms) end
+  set held = c.held + case when m.rooms <= stock.bookable(c) then m.rooms
+    else stock.fail_short(c.room_type_id, c.night, m.rooms, v_moves) end
   from (
     select room_type_id, night, sum(rooms)::integer as rooms from unnest(v_moves)
     group by room_type_id, night having sum(rooms) <> 0 order by room_type_id, night

@@ -94,7 +94,8 @@ async fn one_row_is_edited_and_deleted_under_the_paths_own_checks() {
     requirement.edit_row(rows[0], json!({"dayNumber": 4})).await.refused(808102);
     requirement.edit_row(rows[0], json!({"dayNumber": 2})).await.refused(808117);
     requirement.edit_row(rows[0], json!({"roomTypeId": INN.room_type})).await.refused(808112);
-    requirement.edit_row(rows[0], json!({"roomCount": 11})).await.refused(809010);
+    let short = requirement.edit_row(rows[0], json!({"roomCount": 11})).await.refused(809010);
+    assert_eq!(short, format!("云杉酒店 标间 {} 库存不足:已占用 2 间,还需要 9 间,剩余 8 间", desk.date(1)));
     requirement.by(&desk.colleague).delete_row(rows[0]).await.refused(808110);
     assert_eq!(desk.fingerprint().await, before);
 
