@@ -95,8 +95,11 @@ create table house.assignment (
   confirmation_no text,
   held_until timestamptz,
   reply_note text,
-  -- A row whose count changes is an unasked inquiry again, but the hotel still has it, as what it was before.
-  earlier_status text,
+  -- A row whose count changes is an unasked inquiry again, but the hotel still has it: this many of its rooms,
+  -- of which this many were confirmed, at this price.
+  earlier_count integer,
+  earlier_confirmed_count integer,
+  earlier_price numeric(12, 2),
   foreign key (room_type_id, hotel_id) references stock.room_type (id, hotel_id)
 );
 create unique index one_live_row_per_placement on house.assignment (requirement_id, day_number, room_type_id)

@@ -72,12 +72,38 @@ create table house.task_line (
   room_type_id bigint not null references stock.room_type,
   stay_date date not null,
   room_count integer not null,
+  confirmed_count integer not null,
   kept_count integer not null,
-  was_confirmed boolean not null,
+  -- `kept_count` has since been raised, because the order confirmed rooms there again.
+  is_rebooked boolean not null default false,
   settlement_price numeric(12, 2),
   confirmation_no text
 );
 create index on house.task_line (task_id);
+create index on house.task_line (room_type_id, stay_date);
+
+-- A confirmed row whose night had passed when its order was cancelled. It is removed, and still owed.
+create table house.slept_night (
+  assignment_id bigint primary key references house.assignment,
+  hotel_id bigint not null,
+  stay_date date not null
+);
+create index on house.slept_night (hotel_id, stay_date);
+
+-- A night sold to a buyer, on the terms that the hotel had when it confirmed the order.
+create table house.sold_night (
+  id bigint generated always as identity primary key,
+  hotel_id bigint not null,
+  room_type_id bigint not null,
+  stay_date date not null,
+  room_count integer not null,
+  order_no text not null,
+  settle_type text not null,
+  settlement_price numeric(12, 2),
+  confirmation_no text,
+  unique (order_no, stay_date)
+);
+create index on house.sold_night (hotel_id, stay_date);
 
 -- A night on which a guest is not in the usual room. With no `room`, the guest does not stay that night.
 create table house.guest_night (

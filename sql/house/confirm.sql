@@ -24,8 +24,10 @@ begin
   update house.assignment
   set status = 'CONFIRMED', room_count = coalesce(offered_count, room_count),
     settlement_price = coalesce(offered_price, settlement_price), offered_count = null, offered_price = null,
-    reply = case when reply is not null then 'YES' end, held_until = null, earlier_status = null
+    reply = case when reply is not null then 'YES' end, held_until = null, earlier_count = null,
+    earlier_confirmed_count = null, earlier_price = null
   where id = any (p_kept_ids);
+  perform house.keep_rebooked(p_requirement_id);
   v_removed_ids := array(
     select id from house.assignment
     where requirement_id = p_requirement_id and day_number = any (v_days) and deleted_at is null

@@ -56,9 +56,12 @@ where r.has_read_only_rows <> (a.requirement_id is not null)
 union all
 select 'removed_booking_has_task', 'assignment ' || a.id, 'the hotel knew of it, and no task says that it is gone'
 from house.assignment a
-where a.deleted_at is not null and house.hotel_knows(a) and not exists (
-  select from house.task_line l
-  where (l.assignment_id, l.room_type_id, l.stay_date, l.kept_count) = (a.id, a.room_type_id, a.stay_date, 0))
+where a.deleted_at is not null and house.hotel_knows(a)
+  and not exists (select from house.slept_night s where s.assignment_id = a.id)
+  and not exists (
+    select from house.task_line l
+    where (l.assignment_id, l.room_type_id, l.stay_date) = (a.id, a.room_type_id, a.stay_date)
+      and (l.kept_count = 0 or l.is_rebooked))
 union all
 select 'reply_fits_its_row', 'assignment ' || a.id,
   format('it is %s, with inquiry %s, reply %s and %s of %s rooms offered', a.status, a.inquiry_id, a.reply,

@@ -125,6 +125,9 @@ begin
   update house.tour_order set status = 'CANCELLED', exception_reason = null where id = p_order_id;
   update house.requirement set status = 'CANCELLED', in_exception = false where id = v_requirement.id;
   v_removed_ids := house.live_row_ids(v_requirement.id);
+  insert into house.slept_night (assignment_id, hotel_id, stay_date)
+  select id, hotel_id, stay_date from house.assignment
+  where id = any (v_removed_ids) and status = 'CONFIRMED' and day_number is not null and stay_date < core.today();
   perform house.remove_rows(v_removed_ids);
   perform core.record(p_actor_id, 'CANCEL_ORDER', 'requirement', v_requirement.id,
     jsonb_build_object('reason', v_reason, 'removedIds', v_removed_ids));

@@ -17,7 +17,8 @@ cross join lateral (
 ) a
 where r.has_read_only_rows;
 
--- READ_ONLY: left over from a revise. EXCESS: confirmed beyond a coming night's need, counted from the latest row.
+-- READ_ONLY: left over from a revise. EXCESS: beyond a coming night's need. Confirmed rows add up, and are counted from
+-- the latest; inquiries are rivals, so each stands alone, with the rooms that our stock or the hotel holds for it.
 -- HOTEL_NOT_TOLD: confirmed, then removed or cut, and its task is still open.
 create or replace view house.surplus as
 select 'READ_ONLY' as kind, requirement_id, order_id, owner_id, hotel_id, stay_date, room_count::bigint,
@@ -29,16 +30,20 @@ select 'EXCESS', r.id, r.order_id, r.claimer_id, a.hotel_id, a.stay_date, a.exce
 from house.requirement r
 cross join lateral (
   select a.id, a.hotel_id, a.stay_date, a.settlement_price,
-    least(a.room_count, sum(a.room_count) over (partition by a.day_number order by a.id) - n.room_count) as excess
+    case a.status
+      when 'CONFIRMED' then
+        least(a.room_count, sum(a.room_count) over (partition by a.day_number, a.status order by a.id) - n.room_count)
+      else case when a.deduct_inventory then a.room_count else a.earlier_confirmed_count end - n.room_count
+    end as excess
   from house.assignment a join house.night n using (requirement_id, day_number)
-  where a.requirement_id = r.id and a.deleted_at is null and a.status = 'CONFIRMED'
+  where a.requirement_id = r.id and a.deleted_at is null
 ) a
 where r.end_date > (select core.today()) and a.excess > 0 and a.stay_date >= (select core.today())
 union all
-select 'HOTEL_NOT_TOLD', t.requirement_id, t.order_id, t.owner_id, t.hotel_id, l.stay_date, l.room_count - l.kept_count,
-  house.amount_at_risk(l), l.assignment_id, t.id
+select 'HOTEL_NOT_TOLD', t.requirement_id, t.order_id, t.owner_id, t.hotel_id, l.stay_date,
+  l.confirmed_count - l.kept_count, house.amount_at_risk(l), l.assignment_id, t.id
 from house.owned_task t join house.task_line l on l.task_id = t.id
-where t.status = 'OPEN' and l.was_confirmed and l.room_count > l.kept_count;
+where t.status = 'OPEN' and l.confirmed_count > l.kept_count;
 
 create or replace function house.order_and_owner_json(p_requirement_id bigint, p_order_id bigint, p_owner_id bigint)
 returns jsonb

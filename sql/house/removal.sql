@@ -11,6 +11,7 @@ begin
       perform house.tell_hotel(v_row, 0);
     end if;
     if v_row.day_number is null then
+      perform house.keep_rebooked(v_row.requirement_id);
       update house.requirement r set has_read_only_rows = false
       where r.id = v_row.requirement_id and r.has_read_only_rows and not exists (
         select from house.assignment a where a.requirement_id = r.id and a.day_number is null and a.deleted_at is null);

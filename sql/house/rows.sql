@@ -58,7 +58,7 @@ begin
   if not house.hotel_knows(p_old) and p_old.inquiry_id is null then
     return;
   elsif v_in_place and p_old.room_category = p_room_category and p_old.offered_count = p_room_count
-    and p_old.earlier_status is null
+    and p_old.earlier_count is null
   then
     -- Cut to what the hotel itself offered, which is no news to it.
     update house.assignment
@@ -71,8 +71,11 @@ begin
   update house.assignment
   set status = 'INQUIRING', inquiry_id = null, reply = null, offered_count = null, offered_price = null,
     held_until = null, reply_note = null, confirmation_no = case when v_in_place then confirmation_no end,
-    earlier_status = case when v_in_place and house.hotel_knows(p_old) then
-      case when 'CONFIRMED' in (status, earlier_status) then 'CONFIRMED' else 'INQUIRING' end end
+    -- The task answers for the rooms that were cut, and the row for the rest.
+    (earlier_count, earlier_confirmed_count, earlier_price) = (
+      select least(house.known_count(p_old), p_room_count), least(house.confirmed_count(p_old), p_room_count),
+        house.known_price(p_old)
+      where v_in_place and house.hotel_knows(p_old))
   where id = p_old.id;
 end $$;
 

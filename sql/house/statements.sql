@@ -1,24 +1,62 @@
 -- What we owe each hotel: confirmed rooms in the month of their night, and penalties in that of the first night lost.
 
--- ROOM and PENALTY are owed. AT_RISK is what the hotel may yet bill: confirmed rooms that no itinerary needs, and
--- those that it has not been told about.
+-- For the domain that sells rooms to buyers, once the hotel has confirmed an order.
+create or replace function house.owe_sold_nights(
+  p_order_no text, p_room_type_id bigint, p_check_in date, p_check_out date, p_rooms integer, p_confirmation_no text
+) returns void
+language plpgsql volatile as $$
+begin
+  insert into house.sold_night (hotel_id, room_type_id, stay_date, room_count, order_no, settle_type, settlement_price,
+    confirmation_no)
+  select h.id, t.id, p_check_in + i, p_rooms, p_order_no, h.settle_type,
+    (select coalesce(settlement_price, proto_price) from stock.calendar
+      where room_type_id = p_room_type_id and night = p_check_in + i),
+    p_confirmation_no
+  from stock.room_type t join stock.hotel h on h.id = t.hotel_id, generate_series(0, p_check_out - p_check_in - 1) i
+  where t.id = p_room_type_id;
+end $$;
+
+-- The nights already slept stay owed.
+create or replace function house.cancel_sold_nights(p_order_no text) returns void
+language sql volatile as $$
+  delete from house.sold_night where order_no = p_order_no and stay_date >= core.today()
+$$;
+
+-- ROOM, SALE and PENALTY are owed. AT_RISK is what the hotel may yet bill: confirmed rooms that no itinerary needs,
+-- that are being asked about again, or that it has not been told are gone. An amount with no price is null.
 create or replace function house.charges(p_hotel_id bigint, p_from date, p_to date)
 returns table (
-  kind text, stay_date date, settle_type text, amount numeric, room_count integer, assignment_id bigint, task_id bigint
+  kind text, stay_date date, settle_type text, amount numeric, room_count integer, assignment_id bigint, task_id bigint,
+  sold_night_id bigint
 )
 language sql stable as $$
   select case when day_number is null then 'AT_RISK' else 'ROOM' end, stay_date, settle_type,
-    room_count * settlement_price, room_count, id, null::bigint
+    room_count * settlement_price, room_count, id, null::bigint, null::bigint
   from house.assignment
   where hotel_id = p_hotel_id and stay_date between p_from and p_to and status = 'CONFIRMED' and deleted_at is null
   union all
-  select case t.status when 'OPEN' then 'AT_RISK' else 'PENALTY' end, t.first_night, t.settle_type, due.amount, null,
-    null, t.id
-  from house.task t
-  cross join lateral (
-    select coalesce(t.penalty, (select sum(house.amount_at_risk(l)) from house.task_line l where l.task_id = t.id))
-  ) due (amount)
-  where t.hotel_id = p_hotel_id and t.first_night between p_from and p_to and due.amount > 0
+  select 'ROOM', a.stay_date, a.settle_type, a.room_count * a.settlement_price, a.room_count, a.id, null, null
+  from house.slept_night s join house.assignment a on a.id = s.assignment_id
+  where s.hotel_id = p_hotel_id and s.stay_date between p_from and p_to
+  union all
+  select 'SALE', stay_date, settle_type, room_count * settlement_price, room_count, null, null, id
+  from house.sold_night where hotel_id = p_hotel_id and stay_date between p_from and p_to
+  union all
+  select 'PENALTY', first_night, settle_type, penalty, null, null, id, null
+  from house.task where hotel_id = p_hotel_id and first_night between p_from and p_to and penalty > 0
+  union all
+  select 'AT_RISK', t.first_night, t.settle_type, house.amount_at_risk(l), null, null, t.id, null
+  from house.task t join house.task_line l on l.task_id = t.id
+  where t.hotel_id = p_hotel_id and t.first_night between p_from and p_to and t.status = 'OPEN'
+    and house.amount_at_risk(l) is distinct from 0
+  union all
+  -- Found through the task that the change opened: an index of their own would slow every submit.
+  select 'AT_RISK', a.stay_date, a.settle_type, a.earlier_confirmed_count * a.earlier_price, null, a.id, null, null
+  from house.assignment a
+  where a.deleted_at is null and a.earlier_confirmed_count > 0 and (a.id, a.room_type_id, a.stay_date) in (
+    select l.assignment_id, l.room_type_id, l.stay_date
+    from stock.room_type k join house.task_line l on l.room_type_id = k.id
+    where k.hotel_id = p_hotel_id and l.stay_date between p_from and p_to)
 $$;
 
 -- A hotel's totals per month and settle type.
@@ -29,12 +67,13 @@ returns table (
 )
 language sql stable as $$
   select month, settle_type,
-    coalesce(sum(room_count) filter (where kind = 'ROOM'), 0),
-    coalesce(sum(amount) filter (where kind = 'ROOM'), 0),
+    coalesce(sum(room_count) filter (where kind in ('ROOM', 'SALE')), 0),
+    coalesce(sum(amount) filter (where kind in ('ROOM', 'SALE')), 0),
     coalesce(sum(amount) filter (where kind = 'PENALTY'), 0),
     coalesce(sum(amount) filter (where kind <> 'AT_RISK'), 0),
-    coalesce(sum(room_count) filter (where kind = 'ROOM' and amount is null), 0),
-    coalesce(sum(amount) filter (where kind = 'AT_RISK'), 0)
+    coalesce(sum(room_count) filter (where kind in ('ROOM', 'SALE') and amount is null), 0),
+    case when every(kind <> 'AT_RISK' or amount is not null)
+      then coalesce(sum(amount) filter (where kind = 'AT_RISK'), 0) end
   from (
     select *, date_trunc('month', stay_date::timestamp)::date as month from house.charges(p_hotel_id, p_from, p_to)
   ) dated
@@ -60,7 +99,7 @@ language sql stable as $$
     'city', p_hotel.city, 'settleType', p_settle_type, 'roomNights', coalesce(sum(room_nights), 0),
     'roomAmount', coalesce(sum(room_amount), 0), 'penaltyAmount', coalesce(sum(penalty_amount), 0),
     'totalAmount', coalesce(sum(total_amount), 0), 'unpricedRoomNights', coalesce(sum(unpriced_room_nights), 0),
-    'amountAtRisk', coalesce(sum(amount_at_risk), 0))
+    'amountAtRisk', case when count(amount_at_risk) = count(*) then coalesce(sum(amount_at_risk), 0) end)
   from house.totals(p_hotel.id, p_month, house.month_end(p_month))
   where settle_type = coalesce(p_settle_type, settle_type)
 $$;
@@ -70,19 +109,21 @@ create or replace function house.statement_json(p_hotel_id bigint, p_month date,
 language sql stable as $$
   select house.totals_json(stock.existing_hotel(p_hotel_id), p_month, p_settle_type)
   || jsonb_build_object('lines', array(
-    select jsonb_build_object('kind', c.kind, 'stayDate', c.stay_date, 'requirementId', r.id, 'orderNo', o.order_no,
-      'departureCode', o.departure_code, 'settleType', c.settle_type, 'roomTypeName', k.name, 'roomCount', c.room_count,
-      'price', a.settlement_price, 'amount', c.amount, 'confirmationNo', a.confirmation_no,
+    select jsonb_build_object('kind', c.kind, 'stayDate', c.stay_date, 'requirementId', r.id,
+      'orderNo', coalesce(o.order_no, s.order_no), 'departureCode', o.departure_code, 'settleType', c.settle_type,
+      'roomTypeName', k.name, 'roomCount', c.room_count, 'price', coalesce(a.settlement_price, s.settlement_price),
+      'amount', c.amount, 'confirmationNo', coalesce(a.confirmation_no, s.confirmation_no),
       'note', nullif(concat_ws(':', t.acknowledged_by, t.note), ''))
     from house.charges(p_hotel_id, p_month, house.month_end(p_month)) c
     left join house.assignment a on a.id = c.assignment_id
-    left join stock.room_type k on k.id = a.room_type_id
+    left join house.sold_night s on s.id = c.sold_night_id
+    left join stock.room_type k on k.id = coalesce(a.room_type_id, s.room_type_id)
     left join house.task t on t.id = c.task_id
-    join house.requirement r on r.id = coalesce(a.requirement_id,
+    left join house.requirement r on r.id = coalesce(a.requirement_id,
       (select id from house.requirement where order_id = t.order_id and status <> 'VOIDED'))
-    join house.tour_order o on o.id = r.order_id
+    left join house.tour_order o on o.id = r.order_id
     where c.kind <> 'AT_RISK' and c.settle_type = coalesce(p_settle_type, c.settle_type)
-    order by c.stay_date, o.order_no, c.assignment_id, c.task_id))
+    order by c.stay_date, o.order_no, s.order_no, c.assignment_id, c.task_id))
 $$;
 
 create or replace function house.read_statement(

@@ -12,6 +12,8 @@ call core.guard('house.inquiry', 'Call house.ask_hotel or house.record_reply.');
 call core.guard('house.inquiry_token', 'Call house.ask_hotel.');
 call core.guard('house.task', 'Call house.close_task or house.reopen_task.');
 call core.guard('house.task_line', 'A task follows the rows: call house.update_placement or house.clear.');
+call core.guard('house.slept_night', 'Call house.cancel_order.');
+call core.guard('house.sold_night', 'It follows the sale''s orders: call sale.confirm_order or sale.cancel_order.');
 
 call core.define_machine('house.tour_order', array[
   ['ACTIVE', 'begin exception', 'EXCEPTION'],

@@ -9,8 +9,29 @@ $$;
 -- Whether the hotel may be keeping rooms for a row. One that answered "full" is not.
 create or replace function house.hotel_knows(p_row house.assignment) returns boolean
 language sql immutable as $$
-  select p_row.status = 'CONFIRMED' or p_row.earlier_status is not null
+  select p_row.status = 'CONFIRMED' or p_row.earlier_count is not null
     or p_row.inquiry_id is not null and p_row.reply is distinct from 'FULL'
+$$;
+
+-- How many rooms the hotel has heard of, for a row that it knows: a count that it was never asked about is ours alone.
+create or replace function house.known_count(p_row house.assignment) returns integer
+language sql immutable as $$
+  select case
+    when p_row.reply = 'FULL' then coalesce(nullif(p_row.earlier_confirmed_count, 0), p_row.earlier_count)
+    when p_row.status = 'INQUIRING' and p_row.inquiry_id is null then p_row.earlier_count
+    else greatest(coalesce(p_row.offered_count, p_row.room_count), p_row.earlier_confirmed_count)
+  end
+$$;
+
+-- How many of those it would bill, and at what price.
+create or replace function house.confirmed_count(p_row house.assignment) returns integer
+language sql immutable as $$
+  select case p_row.status when 'CONFIRMED' then p_row.room_count else coalesce(p_row.earlier_confirmed_count, 0) end
+$$;
+
+create or replace function house.known_price(p_row house.assignment) returns numeric
+language sql immutable as $$
+  select case when p_row.earlier_confirmed_count > 0 then p_row.earlier_price else p_row.settlement_price end
 $$;
 
 -- Only the transaction that opened a task adds to it: nobody may close a line that they have not seen.
@@ -20,6 +41,10 @@ declare
   v_order_id constant bigint := (house.existing_requirement(p_row.requirement_id)).order_id;
   v_task_id bigint;
 begin
+  if exists (select from house.slept_night where assignment_id = p_row.id) then
+    return;
+  end if;
+
   update house.task set first_night = least(first_night, p_row.stay_date)
   where order_id = v_order_id and opened_in = pg_current_xact_id() and closed_at is null
     and (hotel_id, settle_type) is not distinct from (p_row.hotel_id, p_row.settle_type)
@@ -30,11 +55,29 @@ begin
     returning id into v_task_id;
   end if;
 
-  insert into house.task_line (task_id, assignment_id, room_type_id, stay_date, room_count, kept_count, was_confirmed,
+  insert into house.task_line (task_id, assignment_id, room_type_id, stay_date, room_count, confirmed_count, kept_count,
     settlement_price, confirmation_no)
-  values (v_task_id, p_row.id, p_row.room_type_id, p_row.stay_date, coalesce(p_row.offered_count, p_row.room_count),
-    p_kept_count, coalesce('CONFIRMED' in (p_row.status, p_row.earlier_status), false), p_row.settlement_price,
-    p_row.confirmation_no);
+  values (v_task_id, p_row.id, p_row.room_type_id, p_row.stay_date, house.known_count(p_row),
+    house.confirmed_count(p_row), p_kept_count, house.known_price(p_row), p_row.confirmation_no);
+end $$;
+
+-- An open task must not cancel rooms that its order has confirmed again. This is written down, and not worked out
+-- when read, because removing those rooms once more opens a task of its own, and they are at risk only once.
+create or replace function house.keep_rebooked(p_requirement_id bigint) returns void
+language plpgsql volatile as $$
+declare
+  v_task_ids constant bigint[] := array(
+    select id from house.task
+    where order_id = (select order_id from house.requirement where id = p_requirement_id) and closed_at is null);
+begin
+  if cardinality(v_task_ids) > 0 then
+    update house.task_line l set kept_count = least(l.room_count, a.room_count), is_rebooked = true
+    from house.assignment a
+    where l.task_id = any (v_task_ids) and a.requirement_id = p_requirement_id and a.deleted_at is null
+      and a.status = 'CONFIRMED' and a.day_number is not null
+      and (a.room_type_id, a.stay_date) = (l.room_type_id, l.stay_date)
+      and l.kept_count < least(l.room_count, a.room_count);
+  end if;
 end $$;
 
 -- An order that loses its owner leaves its tasks with the last one.
@@ -111,16 +154,17 @@ begin
   update house.task
   set (status, closed_at, closed_by, acknowledged_by, penalty, note) = ('OPEN', null, null, null, null, null)
   where id = p_task_id;
+  perform house.keep_rebooked(v_locked.o_requirement_id);
   perform core.record(p_actor_id, 'REOPEN_TASK', 'requirement', v_locked.o_requirement_id,
     jsonb_build_object('taskId', p_task_id, 'hotelId', v_task.hotel_id, 'penalty', v_task.penalty, 'reason', v_reason));
 end $$;
 call house.expose_coordinator_write('house.reopen_task', 'Open a closed task again, as when its penalty was wrong.');
 
--- What the hotel would bill for a line if it were never told.
+-- What the hotel would bill for a line if it were never told. Null if the rooms have no price.
 create or replace function house.amount_at_risk(p_line house.task_line) returns numeric
 language sql immutable as $$
-  select case when p_line.was_confirmed
-    then greatest(p_line.room_count - p_line.kept_count, 0) * p_line.settlement_price end
+  select case when p_line.confirmed_count > p_line.kept_count
+    then (p_line.confirmed_count - p_line.kept_count) * p_line.settlement_price else 0 end
 $$;
 
 create or replace view house.owned_task as
@@ -142,13 +186,17 @@ language sql stable as $$
   join house.tour_order o on o.id = t.order_id
   join stock.hotel h on h.id = t.hotel_id
   cross join lateral (
-    select coalesce(sum(house.amount_at_risk(l)), 0) as at_risk,
+    select case when every(house.amount_at_risk(l) is not null) then sum(house.amount_at_risk(l)) end as at_risk,
       jsonb_agg(jsonb_build_object('stayDate', l.stay_date, 'roomTypeName', k.name, 'roomCount', l.room_count,
-        'keptCount', l.kept_count, 'wasConfirmed', l.was_confirmed, 'settlementPrice', l.settlement_price,
+        'keptCount', l.kept_count, 'wasConfirmed', l.confirmed_count > 0, 'settlementPrice', l.settlement_price,
         'confirmationNo', l.confirmation_no) order by l.stay_date, l.id) as records,
       string_agg(concat(to_char(l.stay_date, 'YYYY-MM-DD '), k.name, ' ', l.room_count, ' 间',
         '(确认号 ' || l.confirmation_no || ')', ':',
-        case l.kept_count when 0 then '取消' when l.room_count then '房间要求有变' else '改为 ' || l.kept_count || ' 间' end
+        case l.kept_count
+          when 0 then '取消'
+          when l.room_count then case when l.is_rebooked then '已重新预订,请按新的预订保留' else '房间要求有变' end
+          else '改为 ' || l.kept_count || ' 间'
+        end
       ), E'\n' order by l.stay_date, l.id) as text
     from house.task_line l join stock.room_type k on k.id = l.room_type_id
     where l.task_id = t.id

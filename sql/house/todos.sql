@@ -99,7 +99,8 @@ begin
     'HOLD_LAPSING', 'RELEASE_NEAR', 'TELL_HOTEL', 'READ_ONLY_ROWS']);
   return (
     with todo as materialized (
-      select *, row_number() over (order by due_at, requirement_id, kind, hotel_id, inquiry_id, task_id) as n
+      select *, row_number() over (
+        order by kind <> 'ARRIVAL_UNCONFIRMED', due_at, requirement_id, kind, hotel_id, inquiry_id, task_id) as n
       from house.todos(v_owner_id, case when p_kind is not null then array[p_kind] end)
     )
     select core.page(jsonb_agg(house.order_and_owner_json(requirement_id, order_id, owner_id) || jsonb_build_object(
@@ -113,7 +114,7 @@ begin
   );
 end $$;
 call core.expose('house.list_todos', '{HOUSE_COORDINATOR,HOUSE_LEAD}',
-  'List what needs a coordinator''s attention, the longest due first.');
+  'List what needs a coordinator''s attention: near arrivals, then the longest due.');
 
 create or replace function house.read_board(p_actor_id bigint) returns jsonb
 language plpgsql stable set plan_cache_mode = force_custom_plan as $$

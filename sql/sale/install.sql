@@ -31,6 +31,7 @@
 \ir breaker.sql
 \ir pms_stock.sql
 \ir fix_orders.sql
+\ir hotel_bills.sql
 
 -- Reading.
 \ir orders.sql

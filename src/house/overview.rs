@@ -52,7 +52,7 @@ struct ListSurplusRoomsIn {
 #[derive(Deserialize, Serialize, ToSchema)]
 #[serde(rename_all = "camelCase")]
 struct SurplusRoomOut {
-    /// `READ_ONLY` (left over from a revise), `EXCESS` (confirmed beyond the need) or `HOTEL_NOT_TOLD`.
+    /// `READ_ONLY` (left over from a revise), `EXCESS` (held or confirmed beyond the need) or `HOTEL_NOT_TOLD`.
     kind: String,
     requirement_id: Id,
     order_no: String,

@@ -35,8 +35,9 @@ struct StatementTotalsOut {
     total_amount: Money,
     /// Confirmed with no price, so missing from the amounts.
     unpriced_room_nights: i64,
-    /// Not in the total: confirmed rooms that are no longer needed, and that the hotel has yet to be told about.
-    amount_at_risk: Money,
+    /// Not in the total: confirmed rooms that have been given up or changed, and that the hotel may yet bill. Null if
+    /// some of them have no price.
+    amount_at_risk: Option<Money>,
 }
 
 async fn list(call: Call, (): (), input: ListStatementsIn) -> Reply<Page<StatementTotalsOut>> {
@@ -61,10 +62,11 @@ struct StatementOut {
 #[derive(Deserialize, Serialize, ToSchema)]
 #[serde(rename_all = "camelCase")]
 struct StatementLineOut {
-    /// `ROOM` or `PENALTY`.
+    /// `ROOM` (a tour's), `SALE` (sold to a buyer) or `PENALTY`.
     kind: String,
     stay_date: Date,
-    requirement_id: Id,
+    /// Null on a `SALE` line, whose `orderNo` is the sale order's.
+    requirement_id: Option<Id>,
     order_no: String,
     departure_code: Option<String>,
     settle_type: String,

@@ -41,8 +41,8 @@ struct TaskOut {
     opened_at: Instant,
     /// Ready to paste into a chat.
     text: String,
-    /// What the hotel would bill if it were never told.
-    amount_at_risk: Money,
+    /// What the hotel would bill if it were never told. Null if some of those rooms have no price.
+    amount_at_risk: Option<Money>,
     lines: Vec<TaskLineOut>,
     closed_at: Option<Instant>,
     closed_by_name: Option<String>,
@@ -58,7 +58,7 @@ struct TaskLineOut {
     stay_date: Date,
     room_type_name: String,
     room_count: i32,
-    /// How many of these rooms are wanted now.
+    /// How many of these rooms are wanted now, those that the order has confirmed again included.
     kept_count: i32,
     was_confirmed: bool,
     settlement_price: Option<Money>,

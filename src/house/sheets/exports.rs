@@ -46,7 +46,7 @@ const STATEMENT_LINES: &[Column] = &[
     ("酒店", "hotelName", Kind::Text),
     SETTLE_TYPE.column(),
     ("日期", "stayDate", Kind::Date),
-    ("项目", "kind", Kind::Choice(&[("ROOM", "房费"), ("PENALTY", "违约金")])),
+    ("项目", "kind", Kind::Choice(&[("ROOM", "房费"), ("SALE", "特卖房费"), ("PENALTY", "违约金")])),
     ORDER_NO.column(),
     ("团期", "departureCode", Kind::Text),
     ("确认号", "confirmationNo", Kind::Text),

@@ -103,3 +103,15 @@ async fn a_group_is_one_to_do_and_the_board_adds_up_the_desk() {
         [json!([0, 0, 0, 0]), json!([8, 6, 0, 2]), json!([8, 0, 6, 8]), json!([8, 0, 0, 8])]
     );
 }
+
+#[tokio::test]
+async fn a_near_arrival_with_no_bed_comes_before_a_task_that_has_waited_longer() {
+    let desk = Desk::start().await;
+    let requirement = desk.claimed().await;
+    requirement.place(&[TWIN.on(1, 2)]).await;
+    requirement.ask(TWIN).await.ok();
+    requirement.clear().await.ok();
+    desk.sql.advance_clock("25 days").await;
+    let todos = desk.owner.get(&format!("{O}/todos")).await.ok();
+    assert_eq!(pick(&todos, "kind"), json!([["ARRIVAL_UNCONFIRMED"], ["TELL_HOTEL"]]));
+}
