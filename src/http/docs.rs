@@ -4,20 +4,27 @@ use std::sync::Arc;
 
 use axum::Router;
 use axum::body::Bytes;
-use axum::extract::Path;
 use axum::extract::rejection::PathRejection;
+use axum::extract::{Path, State};
 use axum::http::header::CONTENT_TYPE;
 use axum::response::{Html, IntoResponse, Response};
 use axum::routing::get;
+use tokio::sync::OnceCell;
 use utoipa_swagger_ui::{Config, SwaggerFile};
 
+use super::openapi::{self, Route};
 use super::{App, Reply};
 use crate::db::Error;
 
-pub fn routes(document: &serde_json::Value) -> Router<Arc<App>> {
-    let json = Bytes::from(document.to_string());
+pub fn routes(routes: Vec<Route>) -> Router<Arc<App>> {
+    let (routes, made) = (Arc::new(routes), Arc::new(OnceCell::new()));
+    let document = move |State(app): State<Arc<App>>| async move {
+        let make = || async { openapi::document(&routes, &app.catalogue).map(|json| Bytes::from(json.to_string())) };
+        let json = made.get_or_try_init(make).await.map_err(Error::internal)?;
+        Reply::Ok(([(CONTENT_TYPE, "application/json")], json.clone()))
+    };
     Router::new()
-        .route("/openapi.json", get(async move || ([(CONTENT_TYPE, "application/json")], json)))
+        .route("/openapi.json", get(document))
         .route("/docs", get(page))
         .route("/docs/", get(page))
         .route("/docs/{file}", get(asset))

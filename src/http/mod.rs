@@ -36,12 +36,11 @@ pub struct App {
 
 pub async fn router(db: Db, partners: Arc<Partners>, api: Api) -> anyhow::Result<Router> {
     let catalogue = catalogue::Catalogue::load(&db).await?;
-    let document = openapi::document(&api.routes, &catalogue)?;
     let app = Arc::new(App { keys: Keys::load(&db).await?, catalogue, db, partners });
     Ok(api
         .router
         .merge(probes::routes()?)
-        .merge(docs::routes(&document))
+        .merge(docs::routes(api.routes))
         .fallback(async || Error::named("NO_SUCH_ROUTE", []))
         .method_not_allowed_fallback(async || Error::named("METHOD_NOT_ALLOWED", []))
         .layer(middleware::from_fn_with_state(app.clone(), observe::around_request))

@@ -60,34 +60,46 @@ impl Route {
     }
 }
 
+/// A type's schema, made only when the document is: together they take more memory than serving does.
+#[derive(Clone, Copy)]
+pub struct Shape(fn() -> Schemas);
+
 /// A JSON schema, with the named ones that it refers to.
-pub struct Shape {
+struct Schemas {
     schema: Value,
     components: Vec<(String, Value)>,
 }
 
 impl Shape {
     pub fn of<T: ToSchema>() -> Self {
-        let mut components = Vec::new();
-        T::schemas(&mut components);
-        let schema = if T::name() == <()>::name() { json!({"type": "null"}) } else { json!(T::schema()) };
-        Self { schema, components: components.into_iter().map(|(name, schema)| (name, json!(schema))).collect() }
+        Self(|| {
+            let mut components = Vec::new();
+            T::schemas(&mut components);
+            let schema = if T::name() == <()>::name() { json!({"type": "null"}) } else { json!(T::schema()) };
+            Schemas { schema, components: components.into_iter().map(|(name, schema)| (name, json!(schema))).collect() }
+        })
     }
 
     pub fn page_of<T: ToSchema>() -> Self {
-        let Self { schema, components } = Self::of::<T>();
-        let properties = json!({"records": {"type": "array", "items": schema}, "total": {"type": "integer"}});
-        Self {
-            schema: json!({"type": "object", "required": ["records", "total"], "properties": properties}),
-            components,
-        }
+        Self(|| {
+            let Schemas { schema, components } = Self::of::<T>().0();
+            let properties = json!({"records": {"type": "array", "items": schema}, "total": {"type": "integer"}});
+            let schema = json!({"type": "object", "required": ["records", "total"], "properties": properties});
+            Schemas { schema, components }
+        })
     }
 
-    fn as_query(&self) -> impl Iterator<Item = Value> {
-        self.schema["properties"].as_object().into_iter().flatten().map(|(name, schema)| {
-            let required = self.schema["required"].as_array().is_some_and(|names| names.contains(&json!(name)));
+    fn schema(self) -> Value {
+        self.0().schema
+    }
+
+    fn query_parameters(self) -> Vec<Value> {
+        let object = self.schema();
+        let parameter = |(name, schema)| {
+            let required = object["required"].as_array().is_some_and(|names| names.contains(&json!(name)));
             json!({"name": name, "in": "query", "required": required, "schema": schema})
-        })
+        };
+        object["properties"].as_object().into_iter().flatten().map(parameter).collect()
     }
 }
 
@@ -96,8 +108,8 @@ pub fn document(routes: &[Route], catalogue: &Catalogue) -> anyhow::Result<Value
     let mut schemas = Map::new();
     for route in routes {
         paths[&route.path][route.method.as_str().to_lowercase()] = operation(route, catalogue)?;
-        for (name, schema) in route.input.components.iter().chain(&route.output.components) {
-            ensure!(schemas.entry(name).or_insert(schema.clone()) == schema, "two API types are named {name}");
+        for (name, schema) in [route.input, route.output].into_iter().flat_map(|shape| shape.0().components) {
+            ensure!(*schemas.entry(&name).or_insert(schema.clone()) == schema, "two API types are named {name}");
         }
     }
     schemas.insert("Refusal".into(), envelope(false, &json!({"type": "null"})));
@@ -132,7 +144,7 @@ pub fn document(routes: &[Route], catalogue: &Catalogue) -> anyhow::Result<Value
 
 fn operation(route: &Route, catalogue: &Catalogue) -> anyhow::Result<Value> {
     let refusal = json!({"$ref": "#/components/schemas/Refusal"});
-    let outcome = json!({"oneOf": [envelope(true, &route.output.schema), refusal]});
+    let outcome = json!({"oneOf": [envelope(true, &route.output.schema()), refusal]});
     let reply =
         |description, schema| json!({"description": description, "content": {"application/json": {"schema": schema}}});
     let mut operation = json!({
@@ -158,10 +170,10 @@ fn operation(route: &Route, catalogue: &Catalogue) -> anyhow::Result<Value> {
     }
     if route.carries != Carries::Json {
         describe_file(route, &mut operation, &refusal);
-    } else if route.method != Method::GET && route.input.schema != Shape::of::<NoInput>().schema {
-        let required = route.input.schema.get("required").is_some();
+    } else if route.method != Method::GET && route.input.schema() != Shape::of::<NoInput>().schema() {
+        let required = route.input.schema().get("required").is_some();
         operation["requestBody"] =
-            json!({"required": required, "content": {"application/json": {"schema": route.input.schema}}});
+            json!({"required": required, "content": {"application/json": {"schema": route.input.schema()}}});
     }
     Ok(operation)
 }
@@ -190,13 +202,13 @@ fn parameters(route: &Route) -> Vec<Value> {
         .map(|(name, schema)| json!({"name": name, "in": "path", "required": true, "schema": schema}))
         .collect();
     if route.method == Method::GET {
-        parameters.extend(route.input.as_query());
+        parameters.extend(route.input.query_parameters());
     } else if route.access == Access::Staff {
         parameters.push(json!({"$ref": "#/components/parameters/IdempotencyKey"}));
     }
-    parameters.extend(route.query.iter().flat_map(Shape::as_query));
+    parameters.extend(route.query.into_iter().flat_map(Shape::query_parameters));
     if route.paged {
-        parameters.extend(Shape::of::<Paging>().as_query());
+        parameters.extend(Shape::of::<Paging>().query_parameters());
     }
     parameters.push(json!({"$ref": "#/components/parameters/Language"}));
     parameters
