@@ -60,19 +60,33 @@ begin
   return null;
 end $$;
 
+-- Replacing a trigger locks its table against live commands, so one whose comment matches is left alone.
+create or replace procedure core.define_trigger(p_name name, p_when text, p_table regclass, p_action text)
+language plpgsql as $$
+declare
+  v_definition constant text := format('trigger %I %s on %s %s', p_name, p_when, p_table, p_action);
+begin
+  if not exists (
+    select from pg_trigger
+    where tgrelid = p_table and tgname = p_name and tgenabled = 'O'
+      and obj_description(oid, 'pg_trigger') = v_definition
+  ) then
+    execute 'create or replace ' || v_definition;
+    execute format('comment on trigger %I on %s is %L', p_name, p_table, v_definition);
+  end if;
+end $$;
+
 -- Refuses writes to a table from anywhere but a command. This stops mistakes; it is no defence against the owner.
 create or replace procedure core.guard(p_table regclass, p_hint text)
 language plpgsql as $$
 begin
-  execute format(
-    'create or replace trigger guard before insert or update or delete or truncate on %s
-     for each statement execute function core.insist_on_command(%L)', p_table, p_hint);
+  call core.define_trigger('guard', 'before insert or update or delete or truncate', p_table,
+    format('for each statement execute function core.insist_on_command(%L)', p_hint));
 end $$;
 
 create or replace procedure core.keep_append_only(p_table regclass)
 language plpgsql as $$
 begin
-  execute format(
-    'create or replace trigger append_only before update or delete or truncate on %s
-     for each statement execute function core.insist_on_append()', p_table);
+  call core.define_trigger('append_only', 'before update or delete or truncate', p_table,
+    'for each statement execute function core.insist_on_append()');
 end $$;

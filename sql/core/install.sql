@@ -1,3 +1,4 @@
+\ir lock_views.sql
 \ir declare.sql
 \ir errors.sql
 \ir clock.sql

@@ -28,7 +28,6 @@ begin
   insert into core.transition (machine, from_state, event, to_state)
   select p_table, p_moves[i][1], p_moves[i][2], p_moves[i][3] from generate_subscripts(p_moves, 1) i;
 
-  execute format(
-    'create or replace trigger machine after update of status on %s
-     for each row when (old.status <> new.status) execute function core.enforce_transition()', p_table::regclass);
+  call core.define_trigger('machine', 'after update of status', p_table::regclass,
+    'for each row when (old.status <> new.status) execute function core.enforce_transition()');
 end $$;

@@ -88,8 +88,8 @@ begin
   return null;
 end $$;
 
-create or replace trigger leave_tasks after update of claimer_id on house.requirement
-for each row when (old.claimer_id is not null and new.claimer_id is null) execute function house.leave_tasks();
+call core.define_trigger('leave_tasks', 'after update of claimer_id', 'house.requirement',
+  'for each row when (old.claimer_id is not null and new.claimer_id is null) execute function house.leave_tasks()');
 
 -- The task as it is once its order is locked.
 create or replace function house.locked_task(p_task_id bigint, out o_task house.task, out o_requirement_id bigint)

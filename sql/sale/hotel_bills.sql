@@ -12,6 +12,6 @@ begin
   return null;
 end $$;
 
-create or replace trigger follow_hotel_bill after update of status on sale.room_order
-for each row when ((old.status = 'CONFIRMED') <> (new.status = 'CONFIRMED') and new.kind <> 'TEST')
-execute function sale.follow_hotel_bill();
+call core.define_trigger('follow_hotel_bill', 'after update of status', 'sale.room_order',
+  $$for each row when ((old.status = 'CONFIRMED') <> (new.status = 'CONFIRMED') and new.kind <> 'TEST')
+    execute function sale.follow_hotel_bill()$$);

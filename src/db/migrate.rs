@@ -86,7 +86,9 @@ async fn install_rules(client: &mut Client) -> anyhow::Result<()> {
 
     for tries_left in (0..INSTALL_TRIES).rev() {
         match install_files(client, &files, revision, &checksum).await {
-            Err(error) if tries_left > 0 && lost_to_traffic(&error) => tracing::info!("tables are in use; retrying"),
+            Err(error) if tries_left > 0 && lost_to_traffic(&error) => {
+                tracing::info!("a view or table is in use; retrying")
+            }
             settled => return settled.inspect(|()| tracing::info!(revision, "installed the rules")),
         }
         tokio::time::sleep(std::time::Duration::from_millis(500)).await;
@@ -116,7 +118,7 @@ async fn install_files(
     checksum: &str,
 ) -> anyhow::Result<()> {
     let transaction = client.transaction().await?;
-    // Replacing a trigger locks its table. Giving way before a deadlock would be detected spares live commands.
+    // Replacing a view or a trigger takes a lock. Giving way before a deadlock would be detected spares live commands.
     transaction.batch_execute("set local lock_timeout = '500ms'; set local statement_timeout = 0").await?;
     for (path, sql) in files {
         transaction.batch_execute(sql).await.with_context(|| format!("sql/{path}"))?;

@@ -31,6 +31,17 @@ async fn changed_rules_are_installed_and_newer_ones_left_alone() {
 }
 
 #[tokio::test]
+async fn installing_rules_passes_open_writers_and_restores_a_disabled_trigger() {
+    let database = Database::with_fixtures().await;
+    let (sql, writer) = (database.connect().await, database.connect().await);
+    sql.run("alter table fleet.driver disable trigger guard; update core.installed_rules set checksum = 'older'").await;
+    writer.run("begin; lock house.assignment, house.requirement, core.audit in row exclusive mode").await;
+
+    succeed(holdfast().arg("migrate").env("DATABASE_URL", &database.url));
+    assert_eq!(sql.count("pg_trigger where tgenabled = 'D'").await, 0);
+}
+
+#[tokio::test]
 async fn an_edited_or_skipped_migration_stops_the_start() {
     for damage in [
         "update holdfast_migration set checksum = '1' where version = 2",
