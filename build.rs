@@ -1,4 +1,6 @@
 fn main() {
     // The embedding macros do not tell cargo about a file that is new.
-    println!("cargo::rerun-if-changed=migrations");
+    for folder in ["migrations", "sql", "src/console/assets"] {
+        println!("cargo::rerun-if-changed={folder}");
+    }
 }
