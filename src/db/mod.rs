@@ -7,6 +7,7 @@ mod error;
 pub mod migrate;
 pub mod private;
 mod session;
+mod sharing;
 mod statement;
 mod tls;
 mod url;
@@ -34,6 +35,7 @@ pub struct Db {
     pool: Pool,
     sessions: Arc<session::Sessions>,
     waiting_room: Arc<waiting::WaitingRoom>,
+    lanes: Arc<sharing::Lanes>,
     in_flight: TaskTracker,
 }
 
@@ -50,7 +52,8 @@ impl Db {
             }))
             .build()?;
         let waiting_room = Arc::new(waiting::WaitingRoom::new(pool_size / 2));
-        Ok(Self { pool, sessions, waiting_room, in_flight: TaskTracker::new() })
+        let lanes = Arc::new(sharing::Lanes::new(pool_size.div_ceil(4)));
+        Ok(Self { pool, sessions, waiting_room, lanes, in_flight: TaskTracker::new() })
     }
 
     pub async fn rows(&self, statement: Statement) -> Result<Vec<Row>, Error> {
@@ -61,15 +64,24 @@ impl Db {
     /// Calls a SQL function that returns JSON, or nothing.
     pub async fn call<T: DeserializeOwned>(&self, function: &str, args: Vec<Arg>) -> Result<T, Error> {
         let (db, statement) = (self.clone(), Statement::call(function, args));
-        let connection = self.connection(Instant::now() + DEFAULT_WAIT).await?;
-        let running = async move { give_back(db.sessions.run(&connection, &statement).await, connection) };
-        statement::decode(&self.detached(running).await?)
+        statement::decode(
+            &self.detached(async move { db.text(&statement, Instant::now() + DEFAULT_WAIT).await }).await?,
+        )
     }
 
     /// Runs a request's statement, which takes its lock waits in turns: see [`waiting`].
     pub async fn request<T: DeserializeOwned>(&self, statement: Statement) -> Result<T, Error> {
+        self.request_about(None, statement).await
+    }
+
+    /// With a subject, the statement is a short command that may share its transaction: see [`sharing`].
+    pub async fn request_about<T: DeserializeOwned>(
+        &self,
+        subject: Option<i64>,
+        statement: Statement,
+    ) -> Result<T, Error> {
         let db = self.clone();
-        statement::decode(&self.detached(async move { waiting::run(&db, statement).await }).await?)
+        statement::decode(&self.detached(async move { waiting::run(&db, subject, statement).await }).await?)
     }
 
     /// Waits for statements whose callers have gone.
@@ -86,6 +98,15 @@ impl Db {
         metrics::gauge!("holdfast_db_connection_waiters").set(status.waiting as f64);
     }
 
+    /// Runs a statement that returns one text value. The deadline is for getting a connection.
+    async fn text(&self, statement: &Statement, deadline: Instant) -> Result<String, Error> {
+        self.text_on(self.connection(deadline).await?, statement).await
+    }
+
+    async fn text_on(&self, connection: Object, statement: &Statement) -> Result<String, Error> {
+        statement::text(&give_back(self.sessions.run(&connection, statement).await, connection)?, 0)
+    }
+
     async fn connection(&self, deadline: Instant) -> Result<Object, Error> {
         match timeout_at(deadline, self.pool.get()).await {
             Ok(Ok(connection)) => Ok(connection),
@@ -97,10 +118,10 @@ impl Db {
 
     /// Runs to the end even if the caller is dropped, as when a client hangs up. The statement would go on in
     /// PostgreSQL anyway, and its connection must not return to the pool before it is idle.
-    async fn detached(
+    async fn detached<T: Send + 'static>(
         &self,
-        work: impl Future<Output = Result<Vec<Row>, Error>> + Send + 'static,
-    ) -> Result<Vec<Row>, Error> {
+        work: impl Future<Output = Result<T, Error>> + Send + 'static,
+    ) -> Result<T, Error> {
         self.in_flight.spawn(tracing::Instrument::in_current_span(work)).await.map_err(Error::internal)?
     }
 }

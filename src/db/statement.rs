@@ -1,5 +1,8 @@
 //! SQL text with typed arguments.
 
+use std::fmt::Write;
+use std::sync::Arc;
+
 use deadpool_postgres::Object;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
@@ -9,6 +12,7 @@ use tokio_postgres::{Client, Row};
 
 use super::Error;
 
+#[derive(Clone)]
 pub struct Statement {
     pub sql: String,
     pub args: Vec<Arg>,
@@ -22,6 +26,23 @@ impl Statement {
     pub fn call(function: &str, args: Vec<Arg>) -> Self {
         let placeholders: Vec<String> = (1..=args.len()).map(|n| format!("${n}")).collect();
         Self::new(format!("select {function}({})::text", placeholders.join(", ")), args)
+    }
+
+    /// One statement with a column for each of these, which return one value and use `$` for parameters alone.
+    pub(super) fn together<'a>(statements: impl Iterator<Item = &'a Self>) -> Self {
+        let (mut columns, mut args) = (Vec::new(), Vec::new());
+        for statement in statements {
+            let mut pieces = statement.sql.split('$');
+            let mut column = pieces.next().unwrap_or_default().to_owned();
+            for piece in pieces {
+                let rest = piece.trim_start_matches(|c: char| c.is_ascii_digit());
+                let number: usize = piece[..piece.len() - rest.len()].parse().expect("a parameter's number");
+                write!(column, "${}{rest}", args.len() + number).ok();
+            }
+            columns.push(column);
+            args.extend_from_slice(&statement.args);
+        }
+        Self::new(format!("select ({})", columns.join("), (")), args)
     }
 
     pub(super) async fn run(&self, client: &Client) -> Result<Vec<Row>, Error> {
@@ -42,21 +63,25 @@ impl Statement {
     }
 }
 
-/// Reads the single text value of a result as JSON. A `void` arrives as empty text.
-pub(super) fn decode<T: DeserializeOwned>(rows: &[Row]) -> Result<T, Error> {
+/// A value of a result's only row. A null, like a `void`, is empty text.
+pub(super) fn text(rows: &[Row], column: usize) -> Result<String, Error> {
     let [row] = rows else { return Err(Error::internal(anyhow::anyhow!("{} rows in place of one", rows.len()))) };
-    let json: Option<&str> = row.try_get(0).map_err(Error::internal)?;
-    serde_json::from_str(json.filter(|text| !text.is_empty()).unwrap_or("null")).map_err(Error::internal)
+    Ok(row.try_get::<_, Option<String>>(column).map_err(Error::internal)?.unwrap_or_default())
 }
 
+pub(super) fn decode<T: DeserializeOwned>(json: &str) -> Result<T, Error> {
+    serde_json::from_str(if json.is_empty() { "null" } else { json }).map_err(Error::internal)
+}
+
+#[derive(Clone)]
 pub struct Arg {
-    value: Box<dyn ToSql + Send + Sync>,
+    value: Arc<dyn ToSql + Send + Sync>,
     sql_type: Type,
 }
 
 impl Arg {
     pub fn new(value: impl ToSql + Send + Sync + 'static, sql_type: Type) -> Self {
-        Self { value: Box::new(value), sql_type }
+        Self { value: Arc::new(value), sql_type }
     }
 
     /// As `jsonb`, without its nulls: they mean "absent".

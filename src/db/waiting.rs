@@ -11,9 +11,8 @@ use std::time::Duration;
 
 use tokio::sync::Semaphore;
 use tokio::time::{Instant, timeout_at};
-use tokio_postgres::Row;
 
-use super::{DEFAULT_WAIT, Db, Error, Statement, give_back};
+use super::{DEFAULT_WAIT, Db, Error, Statement, sharing};
 
 const FIRST_POLL: Duration = Duration::from_millis(25);
 const SLOWEST_POLL: Duration = Duration::from_millis(400);
@@ -53,10 +52,10 @@ fn new_queue() -> Arc<Queue> {
     Arc::new(Semaphore::new(TURNS_A_QUEUE))
 }
 
-/// The statement's `$1` is set here: null to forbid waiting, else the milliseconds already waited.
-pub async fn run(db: &Db, mut statement: Statement) -> Result<Vec<Row>, Error> {
+/// The statement's `$1` comes as null, which forbids waiting, and is set here to the milliseconds already waited.
+pub async fn run(db: &Db, subject: Option<i64>, mut statement: Statement) -> Result<String, Error> {
     let started = Instant::now();
-    let busy = match attempt(db, &mut statement, started + DEFAULT_WAIT, None).await {
+    let busy = match first_try(db, subject, &mut statement, started + DEFAULT_WAIT).await {
         Err(Error::Busy(busy)) => busy,
         settled => return settled,
     };
@@ -80,13 +79,27 @@ pub async fn run(db: &Db, mut statement: Statement) -> Result<Vec<Row>, Error> {
     Err(Error::Busy(busy))
 }
 
+async fn first_try(
+    db: &Db,
+    subject: Option<i64>,
+    statement: &mut Statement,
+    deadline: Instant,
+) -> Result<String, Error> {
+    if let Some(subject) = subject
+        && let Some(result) = sharing::first_try(db, subject, statement.clone(), deadline).await
+    {
+        return result;
+    }
+    attempt(db, statement, deadline, None).await
+}
+
 async fn attempt(
     db: &Db,
     statement: &mut Statement,
     deadline: Instant,
     waiting_since: Option<Instant>,
-) -> Result<Vec<Row>, Error> {
+) -> Result<String, Error> {
     let connection = db.connection(deadline).await?;
     statement.args[0] = waiting_since.map(|since| since.elapsed().as_millis() as i32).into();
-    give_back(db.sessions.run(&connection, statement).await, connection)
+    db.text_on(connection, statement).await
 }

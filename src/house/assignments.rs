@@ -4,7 +4,7 @@ use axum::http::Method;
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
-use super::{below_requirement, by_id};
+use super::below_requirement;
 use crate::http::{Api, Call, Id, Money, NoInput, Reply, Text};
 
 pub fn routes(api: &mut Api) {
@@ -12,7 +12,7 @@ pub fn routes(api: &mut Api) {
     api.route(Method::POST, &path(""), "house.submit", submit);
     api.route(Method::POST, &path("/days/{dayNumber}/confirm"), "house.confirm_day", confirm_day);
     api.route(Method::PUT, &path("/{assignmentId}/placement"), "house.update_placement", update_placement);
-    api.route(Method::DELETE, &path(""), "house.clear", by_id::<ClearOut>);
+    api.route(Method::DELETE, &path(""), "house.clear", clear);
     api.route(Method::DELETE, &path("/days/{dayNumber}"), "house.clear_day", clear_day);
 
     let row = "/v3/admin/order/assignments/{assignmentId}";
@@ -69,7 +69,7 @@ struct SubmittedItemOut {
 }
 
 async fn submit(call: Call, requirement: Id, input: SubmitIn) -> Reply<SubmitOut> {
-    call.arg(requirement).json(&input.items).run().await
+    call.subject(requirement).json(&input.items).run().await
 }
 
 #[derive(Deserialize, ToSchema)]
@@ -80,11 +80,11 @@ struct ConfirmDayIn {
 }
 
 async fn confirm_day(call: Call, (requirement, day): (Id, i32), input: ConfirmDayIn) -> Reply<()> {
-    call.arg(requirement).arg(day).arg(input.keep_assignment_ids).run().await
+    call.subject(requirement).arg(day).arg(input.keep_assignment_ids).run().await
 }
 
 async fn update_placement(call: Call, (requirement, assignment): (Id, Id), item: ItemIn) -> Reply<()> {
-    call.arg(requirement).arg(assignment).json(&item).run().await
+    call.subject(requirement).arg(assignment).json(&item).run().await
 }
 
 #[derive(Deserialize, Serialize, ToSchema)]
@@ -93,8 +93,12 @@ pub struct ClearOut {
     cleared_count: i32,
 }
 
+async fn clear(call: Call, requirement: Id, _: NoInput) -> Reply<ClearOut> {
+    call.subject(requirement).run().await
+}
+
 async fn clear_day(call: Call, (requirement, day): (Id, i32), _: NoInput) -> Reply<ClearOut> {
-    call.arg(requirement).arg(day).run().await
+    call.subject(requirement).arg(day).run().await
 }
 
 /// What is left out stays. If the night or the room type changes, absent prices are read again.

@@ -22,6 +22,7 @@ pub struct Call {
     claims: Claims,
     request_id: Option<String>,
     args: Vec<Arg>,
+    subject: Option<i64>,
     paging: Option<Paging>,
     idempotency: Option<Idempotency>,
 }
@@ -39,14 +40,18 @@ impl Call {
         self
     }
 
+    /// The argument that names what a short command locks. Under load, such commands share transactions.
+    pub fn subject(self, id: Id) -> Self {
+        Self { subject: Some(id.0), ..self }.arg(id)
+    }
+
     pub fn json(self, value: &impl Serialize) -> Self {
         self.arg(Arg::json(value))
     }
 
     /// A call of another operation by the same caller, for a request that takes two steps. Its reply is never stored.
     pub fn also(&self, operation: &'static str) -> Self {
-        let (app, request_id) = (self.app.clone(), self.request_id.clone());
-        Self { app, operation, claims: self.claims, request_id, args: Vec::new(), paging: None, idempotency: None }
+        Self::new(self.app.clone(), operation, self.claims, self.request_id.clone())
     }
 
     /// For a reply that holds a token.
@@ -73,7 +78,7 @@ impl Call {
                 )
             }
         };
-        self.app.db.request(Statement::new(sql, args)).await
+        self.app.db.request_about(self.subject, Statement::new(sql, args)).await
     }
 
     /// Evaluates an expression over `actor`, in place of the operation: a page makes all its reads in one statement.
@@ -100,7 +105,11 @@ impl Call {
     pub fn from_headers(app: Arc<App>, operation: &'static str, request: &Request) -> Reply<Self> {
         let claims = app.keys.verify(request.method(), request.headers())?;
         let request_id = request.extensions().get::<RequestId>().map(|id| id.0.clone());
-        Ok(Self { app, operation, claims, request_id, args: Vec::new(), paging: None, idempotency: None })
+        Ok(Self::new(app, operation, claims, request_id))
+    }
+
+    fn new(app: Arc<App>, operation: &'static str, claims: Claims, request_id: Option<String>) -> Self {
+        Self { app, operation, claims, request_id, args: Vec::new(), subject: None, paging: None, idempotency: None }
     }
 
     pub(super) fn take_paging(&mut self, paging: Paging) {

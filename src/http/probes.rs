@@ -8,16 +8,20 @@ use axum::extract::State;
 use axum::http::header::CONTENT_TYPE;
 use axum::response::Response;
 use axum::routing::get;
-use metrics_exporter_prometheus::PrometheusBuilder;
+use metrics_exporter_prometheus::{Matcher, PrometheusBuilder};
 
 use super::{App, Reply, envelope};
 use crate::db::{Error, Statement};
 
 const READY_TIME_LIMIT: Duration = Duration::from_secs(2);
 const BUCKET_SECONDS: [f64; 11] = [0.001, 0.0025, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 1.0, 3.0, 10.0];
+const BUCKET_SIZES: [f64; 8] = [1.0, 2.0, 4.0, 8.0, 16.0, 32.0, 64.0, 128.0];
 
 pub fn routes() -> anyhow::Result<Router<Arc<App>>> {
-    let recorder = PrometheusBuilder::new().set_buckets(&BUCKET_SECONDS)?.install_recorder()?;
+    let recorder = PrometheusBuilder::new()
+        .set_buckets(&BUCKET_SECONDS)?
+        .set_buckets_for_metric(Matcher::Suffix("_batch_size".into()), &BUCKET_SIZES)?
+        .install_recorder()?;
     let upkept = recorder.clone();
     // Samples pile up until they are folded into their buckets, scraped or not.
     tokio::spawn(async move {

@@ -11,5 +11,6 @@ mod placement;
 mod prices;
 mod races;
 mod repeat_window;
+mod sharing;
 mod stock;
 mod submit;
