@@ -44,18 +44,10 @@ create table core.setting (
   description text not null
 );
 
-create table core.role (
-  name text primary key,
-  title_zh text not null
-);
+create table core.role (name text primary key);
 insert into core.role values
-  ('SUPER_ADMIN', '超级管理员'),
-  ('HOUSE_COORDINATOR', '房务'),
-  ('HOUSE_LEAD', '房务组长'),
-  ('ORDER_ENTRY', '录单'),
-  ('VEHICLE_MANAGER', '车务'),
-  ('REVENUE_MANAGER', '收益经理'),
-  ('FINANCE', '财务');
+  ('SUPER_ADMIN'), ('HOUSE_COORDINATOR'), ('HOUSE_LEAD'), ('ORDER_ENTRY'), ('VEHICLE_MANAGER'), ('REVENUE_MANAGER'),
+  ('FINANCE');
 
 create table core.app_user (
   id bigint generated always as identity primary key,

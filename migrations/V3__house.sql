@@ -123,5 +123,7 @@ create type house.item as (
   replace_reason text,
   sync_proto_price boolean,
   sync_settlement_price boolean,
-  sync_settle_type boolean
+  sync_settle_type boolean,
+  -- An absent price is unknown, and is not read from the calendar.
+  keeps_prices boolean
 );

@@ -7,12 +7,16 @@ delete from core.transition;
 
 -- Makes a function an operation: callable over REST, by `p_roles` and by a super admin.
 -- `p_refusal_by_role` names the error for other roles ("*" for the rest), where it is not a plain 403.
+-- `p_server_only` is for a function whose arguments or result suit only the server. It gets no comment, and so is not
+-- public in SQL.
 --
 -- A volatile operation is a command, and runs with these settings, which PostgreSQL restores when it returns:
 --   search_path      carries the mark that core.guard looks for; a schema that does not exist is skipped
 --   lock_timeout     so that core.limit_wait never changes the caller's own value
 --   the other three  commands reach rows by key, so plan once, and never from the statistics of an empty table
-create or replace procedure core.expose(p_name text, p_roles text[], p_summary text, p_refusal_by_role jsonb = '{}')
+create or replace procedure core.expose(
+  p_name text, p_roles text[], p_summary text, p_refusal_by_role jsonb = '{}', p_server_only boolean = false
+)
 language plpgsql as $$
 declare
   v_function regprocedure;
@@ -27,7 +31,7 @@ begin
   insert into core.operation (name, roles, refusal_by_role, writes, summary)
   values (p_name, array['SUPER_ADMIN'] || array_remove(p_roles, 'SUPER_ADMIN'), p_refusal_by_role, v_writes, p_summary);
 
-  execute format('comment on function %s is %L', v_function, p_summary);
+  execute format('comment on function %s is %L', v_function, case when not p_server_only then p_summary end);
   execute format('alter function %s set jit = off', v_function);
   if v_writes then
     execute format(

@@ -1,13 +1,18 @@
 -- What the server wraps around an operation, in the same statement: revocation and Idempotency-Key.
 
--- Returns the actor of a token whose signature the server has checked. `p_waited_ms` is null on a first try.
+-- `p_waited_ms` is null on a first try.
+create or replace function core.note_waited(p_waited_ms integer) returns text
+language sql volatile as $$
+  select set_config('holdfast.waited_ms', coalesce(p_waited_ms::text, 'first try'), true)
+$$;
+
+-- Returns the actor of a token whose signature the server has checked.
 create or replace function core.begin_request(
   p_user_id bigint, p_credential_version integer, p_api_token_id bigint, p_request_id text, p_waited_ms integer
 ) returns bigint
 language plpgsql volatile as $$
 begin
-  perform set_config('holdfast.request_id', p_request_id, true),
-    set_config('holdfast.waited_ms', coalesce(p_waited_ms::text, 'first try'), true)
+  perform set_config('holdfast.request_id', p_request_id, true), core.note_waited(p_waited_ms)
   from core.app_user
   where id = p_user_id and credential_version = p_credential_version and disabled_at is null;
   if not found then
@@ -29,18 +34,16 @@ language sql immutable as $$
 $$;
 
 -- The reply stored under a key, or null if the command is to run. The key stays locked, so a duplicate waits here.
-create or replace function core.recall_reply(p_actor_id bigint, p_operation text, p_key text, p_request_digest bytea)
-returns text
+create or replace function core.recall_under_lock(p_actor_id bigint, p_key text, p_request_digest bytea) returns text
 language plpgsql volatile as $$
 declare
   v_stored core.stored_reply;
 begin
-  perform core.authorize(p_actor_id, p_operation);
   perform core.required_text(p_key, 'Idempotency-Key', 255);
   perform core.lock('core:reply:' || p_key, p_actor_id);
   -- The command's deadline has to count this wait too.
   if not core.is_first_try() then
-    perform set_config('holdfast.waited_ms', (core.lock_wait_ms() - core.wait_left_ms())::text, true);
+    perform core.note_waited(core.lock_wait_ms() - core.wait_left_ms());
   end if;
 
   select * into v_stored from core.stored_reply
@@ -49,6 +52,14 @@ begin
     perform core.fail('IDEMPOTENCY_KEY_REUSED');
   end if;
   return v_stored.reply;
+end $$;
+
+create or replace function core.recall_reply(p_actor_id bigint, p_operation text, p_key text, p_request_digest bytea)
+returns text
+language plpgsql volatile as $$
+begin
+  perform core.authorize(p_actor_id, p_operation);
+  return core.recall_under_lock(p_actor_id, p_key, p_request_digest);
 end $$;
 
 create or replace function core.store_reply(p_actor_id bigint, p_key text, p_request_digest bytea, p_reply text)

@@ -1,5 +1,7 @@
 -- Password sign-in, and API tokens for programs.
 
+call core.guard('core.api_token', 'Create one over REST, or call core.revoke_api_token.');
+
 call core.define_setting('core.session_lifetime', 'duration', '12h', 'How long a sign-in lasts.', '1min', '30d');
 
 create or replace function core.username_digest(p_username text) returns bytea
@@ -67,7 +69,8 @@ begin
   perform core.record(p_actor_id, 'CREATE_API_TOKEN', 'user', v_user.id, jsonb_build_object('tokenId', v_token_id));
   return jsonb_build_object('tokenId', v_token_id, 'userId', v_user.id, 'credentialVersion', v_user.credential_version);
 end $$;
-call core.expose('core.create_api_token', '{SUPER_ADMIN}', 'Create a token that acts as a user until it is revoked.');
+call core.expose('core.create_api_token', '{SUPER_ADMIN}', 'Create a token that acts as a user until it is revoked.',
+  p_server_only => true);
 
 create or replace function core.revoke_api_token(p_actor_id bigint, p_token_id bigint) returns void
 language plpgsql volatile as $$

@@ -1,6 +1,7 @@
 -- Staff accounts. Passwords are hashed by the server; SQL only ever sees the hash.
 
 call core.guard('core.app_user', 'Call core.create_user, core.update_user, core.disable_user or core.enable_user.');
+call core.guard('core.password', 'Run `holdfast user password`.');
 
 create or replace function core.display_name(p_user_id bigint) returns text
 language sql stable as $$

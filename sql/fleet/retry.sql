@@ -78,7 +78,8 @@ exception when sqlstate 'HF000' then
   end if;
   return null;
 end $$;
-call core.expose('fleet.begin_look_up', fleet.managers(), 'The first step of a retry, which only the server takes.');
+call core.expose('fleet.begin_look_up', fleet.managers(), 'The first step of a retry, which only the server takes.',
+  p_server_only => true);
 
 create or replace function fleet.retry_notice(
   p_actor_id bigint, p_group_id bigint, p_generation bigint, p_attempt_id text, p_reason text,

@@ -5,6 +5,11 @@ language sql immutable as $$
   select array['HOUSE_COORDINATOR', 'HOUSE_LEAD', 'ORDER_ENTRY']
 $$;
 
+create or replace function house.money_readers() returns text[]
+language sql immutable as $$
+  select array['HOUSE_COORDINATOR', 'HOUSE_LEAD', 'FINANCE']
+$$;
+
 -- A coordinator's writes refuse other roles with codes of their own, not with 403.
 create or replace procedure house.expose_coordinator_write(p_name text, p_summary text)
 language plpgsql as $$
@@ -127,6 +132,12 @@ $$;
 create or replace function house.owner_in_scope(p_actor_id bigint, p_scope text) returns bigint
 language sql volatile as $$
   select case core.one_of(p_scope, 'scope', '{mine,all}') when 'mine' then p_actor_id end
+$$;
+
+-- How far past the start of its page a list counts, where it can run over all of history.
+create or replace function house.count_limit(p_page integer, p_page_size integer) returns integer
+language sql stable as $$
+  select core.page_offset(p_page, p_page_size) + 10000
 $$;
 
 create or replace function house.check_day(p_requirement house.requirement, p_day_number integer) returns integer

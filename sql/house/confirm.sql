@@ -1,10 +1,10 @@
 -- Confirming rows, which accepts what the hotel offered for them: fewer rooms, or another price.
 
--- Confirms the kept rows, removes the other inquiries of their days, and writes the audit row.
--- The caller moves the holds, as after house.place.
+-- Confirms the kept rows, and removes the other inquiries of their days.
+-- The caller moves the holds, as after house.place, and audits `o_detail`.
 create or replace function house.confirm_rows(
-  p_actor_id bigint, p_op_type text, p_requirement_id bigint, p_day_number integer, p_kept_ids bigint[],
-  out o_released_ids bigint[], out o_taken stock.demand[]
+  p_requirement_id bigint, p_day_number integer, p_kept_ids bigint[],
+  out o_detail jsonb, out o_released_ids bigint[], out o_taken stock.demand[]
 )
 language plpgsql volatile as $$
 declare
@@ -35,8 +35,8 @@ begin
   perform house.mark_removed(v_removed_ids);
   o_released_ids := v_removed_ids || v_cut_ids;
 
-  perform core.record(p_actor_id, p_op_type, 'requirement', p_requirement_id, jsonb_build_object(
-    'dayNumber', p_day_number, 'confirmedIds', p_kept_ids, 'removedIds', v_removed_ids, 'overwritten', v_overwritten));
+  o_detail := jsonb_build_object(
+    'dayNumber', p_day_number, 'confirmedIds', p_kept_ids, 'removedIds', v_removed_ids, 'overwritten', v_overwritten);
 end $$;
 
 create or replace function house.is_confirmable(p_row house.assignment) returns boolean
@@ -52,6 +52,7 @@ declare
   v_requirement house.requirement;
   v_confirmable_ids bigint[];
   v_kept_ids bigint[];
+  v_confirmed record;
 begin
   perform core.begin_command(p_actor_id, 'house.confirm_day');
   perform core.required(p_day_number, 'dayNumber'),
@@ -71,8 +72,9 @@ begin
   perform core.fail('KEEP_NOT_INQUIRING', p_day_number::text, id::text) from unnest(v_kept_ids) id
   where array_position(v_confirmable_ids, id) is null;
 
-  perform stock.move_holds('assignment', o_released_ids, o_taken)
-  from house.confirm_rows(p_actor_id, 'CONFIRM_DAY', p_requirement_id, p_day_number, v_kept_ids);
+  v_confirmed := house.confirm_rows(p_requirement_id, p_day_number, v_kept_ids);
+  perform stock.move_holds('assignment', v_confirmed.o_released_ids, v_confirmed.o_taken);
+  perform core.record(p_actor_id, 'CONFIRM_DAY', 'requirement', p_requirement_id, v_confirmed.o_detail);
 end $$;
 call house.expose_coordinator_write('house.confirm_day',
   'Confirm a day''s inquiries, or only those named; the others are removed and their stock returned.');

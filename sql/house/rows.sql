@@ -90,6 +90,10 @@ declare
   v_moved boolean;
 begin
   select * into strict v_terms from house.terms_of(array[p_item], p_requirement.start_date);
+  if p_item.keeps_prices then
+    v_terms.proto_price := p_item.proto_price;
+    v_terms.settlement_price := p_item.settlement_price;
+  end if;
   select * into strict o_old from house.assignment where id = p_item.assignment_id;
   v_moved := (o_old.stay_date, o_old.room_type_id, o_old.room_count)
     <> (v_terms.stay_date, v_terms.room_type_id, v_terms.room_count);

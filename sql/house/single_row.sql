@@ -94,6 +94,8 @@ begin
   v_item := house.parse_item(v_terms || v_changes, '');
   if (v_item.day_number, v_item.room_type_id) <> (v_old.day_number, v_old.room_type_id) then
     v_item := house.parse_item(v_terms - '{protoPrice,settlementPrice,settleType}'::text[] || v_changes, '');
+  else
+    v_item.keeps_prices := true;
   end if;
   v_item.replace_reason := null;
   v_detail := house.move_row(p_actor_id, v_requirement, v_old, v_item);

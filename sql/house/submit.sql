@@ -30,11 +30,11 @@ begin
   end loop;
 end $$;
 
--- Makes the items the plan for their days. The caller holds the requirement, has checked who may, and moves
--- the holds.
+-- Makes the items the plan for their days. The caller holds the requirement, has checked who may, moves the
+-- holds, and audits `o_detail`.
 create or replace function house.apply_plan(
-  p_actor_id bigint, p_op_type text, p_requirement house.requirement, p_items house.item[],
-  out o_reply jsonb, out o_released_ids bigint[], out o_taken stock.demand[]
+  p_actor_id bigint, p_requirement house.requirement, p_items house.item[],
+  out o_reply jsonb, out o_detail jsonb, out o_released_ids bigint[], out o_taken stock.demand[]
 )
 language plpgsql volatile as $$
 declare
@@ -72,8 +72,8 @@ begin
       'arrange', house.arrange(v_row), 'deductInventory', v_row.deduct_inventory));
   end loop;
   -- Rows are never deleted, so their terms need a copy here only when they are overwritten.
-  perform core.record(p_actor_id, p_op_type, 'requirement', p_requirement.id,
-    jsonb_build_object('placedIds', v_placed_ids, 'removedIds', v_removed_ids, 'overwritten', v_placed.o_overwritten));
+  o_detail :=
+    jsonb_build_object('placedIds', v_placed_ids, 'removedIds', v_removed_ids, 'overwritten', v_placed.o_overwritten);
   o_reply := jsonb_build_object('successCount', cardinality(v_reply), 'failCount', 0, 'items', v_reply);
   o_released_ids := v_placed.o_released_ids;
   o_taken := v_placed.o_taken;
@@ -90,8 +90,10 @@ begin
   v_items := house.parse_items(p_items);
   perform house.enter_repeat_window(core.required(p_requirement_id, 'requirementId'), 'SUBMIT', null);
   v_requirement := house.check_workable(p_actor_id, house.locked_requirement(p_requirement_id), p_books => true);
-  v_applied := house.apply_plan(p_actor_id, 'SUBMIT', v_requirement, v_items);
+  v_applied := house.apply_plan(p_actor_id, v_requirement, v_items);
   perform stock.move_holds('assignment', v_applied.o_released_ids, v_applied.o_taken);
+  -- After any wait for stock, because this row starts the repeat window.
+  perform core.record(p_actor_id, 'SUBMIT', 'requirement', p_requirement_id, v_applied.o_detail);
   return v_applied.o_reply;
 end $$;
 call house.expose_coordinator_write('house.submit',

@@ -1,11 +1,6 @@
 -- "Tell the hotel". Removing our row does not stop the hotel's bill, so a task stays open until someone there has
 -- acknowledged the change. house.mark_removed and house.reopen_row open them, and every path goes through those two.
 
-create or replace function house.money_readers() returns text[]
-language sql immutable as $$
-  select array['HOUSE_COORDINATOR', 'HOUSE_LEAD', 'FINANCE']
-$$;
-
 -- Whether the hotel may be keeping rooms for a row. One that answered "full" is not.
 create or replace function house.hotel_knows(p_row house.assignment) returns boolean
 language sql immutable as $$
@@ -202,12 +197,6 @@ language sql stable as $$
     where l.task_id = t.id
   ) lines
   where t.id = p_task.id
-$$;
-
--- How far past the start of its page a list counts, where it can run over all of history.
-create or replace function house.count_limit(p_page integer, p_page_size integer) returns integer
-language sql stable as $$
-  select core.page_offset(p_page, p_page_size) + 10000
 $$;
 
 create or replace function house.list_tasks(

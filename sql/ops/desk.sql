@@ -38,11 +38,10 @@ comment on view ops.assignments is 'The live rows of every requirement.';
 
 create or replace view ops.holds as
 select l.id as hold_id, h.name as hotel, l.room_type_id, t.name as room_type, l.night, l.rooms, l.holder_kind,
-  l.holder_id, a.order_no, l.taken_at
+  l.holder_id, stock.describe_holder(l.holder_kind, l.holder_id) ->> 'orderNo' as order_no, l.taken_at
 from stock.hold l
 join stock.room_type t on t.id = l.room_type_id
 join stock.hotel h on h.id = t.hotel_id
-left join ops.assignments a on l.holder_kind = 'assignment' and a.assignment_id = l.holder_id
 where l.released_at is null;
 comment on view ops.holds is 'Who holds the rooms: the open entries of the stock ledger.';
 

@@ -4,8 +4,8 @@ create or replace view ops.anomalies as
 select a.id, a.type, a.severity, a.tier, case when a.resolved_at is null then 'OPEN' else 'RESOLVED' end as status,
   a.subject_kind, a.subject_id, a.event_id, e.kind as event_kind, a.amount, a.evidence, a.occurrences, a.opened_at,
   date_trunc('second', coalesce(a.resolved_at, core.now()) - a.opened_at) as age,
-  core.display_name(a.owner_id) as owner, t.outcomes, a.resolution, a.resolution_reason,
-  core.display_name(a.resolved_by) as resolved_by, a.resolved_at
+  (select username from core.app_user where id = a.owner_id) as owner, t.outcomes, a.resolution, a.resolution_reason,
+  (select username from core.app_user where id = a.resolved_by) as resolved_by, a.resolved_at
 from outbox.anomaly a
 join outbox.anomaly_type t on t.name = a.type
 left join outbox.event e on e.id = a.event_id
@@ -66,7 +66,7 @@ begin
   perform outbox.run_job(p_name, p_even_if_early => true);
   return (select coalesce(last_error, 'done') from outbox.job where name = p_name);
 end $$;
-comment on function ops.run_job is 'Run one round of a scheduled job now. Returns its error, if any.';
+comment on function ops.run_job is 'Run one round of a scheduled job now. Returns `done`, or its error.';
 
 -- One anomaly for each broken invariant, with some of its findings. It closes when the invariant holds again.
 create or replace function ops.record_broken_invariants() returns boolean

@@ -48,6 +48,7 @@ begin
   select * from ops.pms_stock where excess > 0 or withheld > 0 or is_short order by hotel, room_type, night;
   if not p_dry_run then
     perform sale.lock_campaigns(array(select campaign_id from sale.live_channel_stock));
+    perform sale.forget_detached_pms();
     perform sale.follow_pms(room_type_id) from (select distinct room_type_id from sale.pms_night) known;
   end if;
   perform sale.ask_about_stock(p_dry_run => p_dry_run);

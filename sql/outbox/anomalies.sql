@@ -27,7 +27,7 @@ begin
   set (evidence, amount, occurrences) = (excluded.evidence, excluded.amount, a.occurrences + 1)
   returning * into v_anomaly;
 
-  if v_type.alerts and v_anomaly.alerted_at is null then
+  if v_type.alerts and v_anomaly.severity <> 'HYGIENE' and v_anomaly.alerted_at is null then
     update outbox.anomaly set alerted_at = core.now() where id = v_anomaly.id;
     perform outbox.alert(v_type.title_zh, jsonb_build_object('anomalyId', v_anomaly.id::text, 'type', p_type,
       'severity', v_anomaly.severity, 'subjectKind', p_subject_kind, 'subjectId', p_subject_id::text,

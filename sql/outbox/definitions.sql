@@ -62,7 +62,7 @@ call outbox.define_anomaly_type('WRONG_AMOUNT', 'CRITICAL', '金额不符',
   '{FINANCE}', '{ACCEPTED,DISMISSED}', true, 'outbox.settle_money');
 call outbox.define_anomaly_type('REFUND_ABORTED', 'CRITICAL', '退款受理后失败',
   '支付方受理了退款,但款项没有退出。请在商户平台处理或另行退款,然后登记为已完成。',
-  '{FINANCE}', '{ACCEPTED,DISMISSED}', true, 'outbox.settle_money');
+  '{FINANCE}', '{ACCEPTED}', true, 'outbox.settle_money');
 call outbox.define_anomaly_type('REFUND_OVERDUE', 'CRITICAL', '退款迟迟未到账',
   '支付方受理退款已超过 7 天,仍未报告完成。请向支付方核实。', '{FINANCE}', '{ACCEPTED,DISMISSED}', true,
   'outbox.settle_money');

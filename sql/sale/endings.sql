@@ -4,6 +4,10 @@ call outbox.define_anomaly_type('SALE_ORDER_STUCK', 'CRITICAL', '特卖订单需
   '款项和房间都还保留着。请先向酒店核实,再到订单页选择:登记确认号、重新预订,或取消并退款。订单结束后本条自动消除。',
   p_roles => '{REVENUE_MANAGER}', p_alerts => true, p_on_settle => 'sale.insist_on_ending');
 
+call outbox.define_anomaly_type('SALE_TELL_HOTEL', 'WARNING', '已确认的特卖订单被取消,需通知酒店',
+  '这笔预订是人工向酒店确认的,系统没有通知酒店。请联系酒店取消预订,否则酒店仍会计费。',
+  p_roles => '{REVENUE_MANAGER}', p_alerts => true);
+
 -- Settling the anomaly alone would put a paid order out of sight.
 create or replace function sale.insist_on_ending(
   p_actor_id bigint, p_anomaly outbox.anomaly, p_outcome text, p_reason text, p_reference text
@@ -78,6 +82,9 @@ begin
       perform sale.cancel_reservation(e) from outbox.event e where e.id = v_reserve.id and e.outcome = 'ACCEPTED';
       return;
     end if;
+  elsif p_order.status = 'CONFIRMED' and p_order.kind <> 'TEST' then
+    perform outbox.open_anomaly('SALE_TELL_HOTEL', 'sale_order', p_order.id,
+      jsonb_build_object('orderNo', p_order.order_no, 'reference', p_order.reservation));
   end if;
   perform sale.cancel(array[p_order.id], p_reason);
   perform sale.close_payment(p_order.id);

@@ -132,4 +132,5 @@ begin
       select json_build_array(day, order_no, entry, account, amount)
       from sale.entries_between(p_from, p_to, p_campaign_id) order by at, order_no, entry, amount desc));
 end $$;
-call core.expose('sale.export_books', '{FINANCE}', 'Download receivables, refunds, the journal and its accounts.');
+call core.expose('sale.export_books', '{FINANCE}', 'Download receivables, refunds, the journal and its accounts.',
+  p_server_only => true);

@@ -114,7 +114,8 @@ begin
   perform core.record(p_actor_id, 'ISSUE_BUYER_TOKEN', 'member', p_member_id, jsonb_build_object('channel', p_channel));
   return v_claims;
 end $$;
-call core.expose('sale.issue_token', '{REVENUE_MANAGER}', 'Issue a buyer''s token, bound to one channel.');
+call core.expose('sale.issue_token', '{REVENUE_MANAGER}', 'Issue a buyer''s token, bound to one channel.',
+  p_server_only => true);
 
 create or replace function sale.revoke_tokens(p_actor_id bigint, p_member_id bigint) returns void
 language plpgsql volatile as $$
@@ -142,21 +143,5 @@ end $$;
 create or replace function sale.begin_request(p_member_id bigint, p_token_version integer, p_waited_ms integer)
 returns bigint
 language sql volatile as $$
-  select sale.signed_in(p_member_id, p_token_version)
-  from set_config('holdfast.waited_ms', coalesce(p_waited_ms::text, 'first try'), true)
+  select sale.signed_in(p_member_id, p_token_version) from core.note_waited(p_waited_ms)
 $$;
-
--- What core.recall_reply is to staff. Buyers' replies are stored beside theirs, under negative ids.
-create or replace function sale.recall_reply(p_member_id bigint, p_key text, p_request_digest bytea) returns text
-language plpgsql volatile as $$
-declare
-  v_stored core.stored_reply;
-begin
-  perform core.lock('core:reply:' || core.required_text(p_key, 'Idempotency-Key', 255), -p_member_id);
-  select * into v_stored from core.stored_reply
-  where user_id = -p_member_id and idempotency_key = p_key and stored_at > core.now() - core.reply_lifetime();
-  if v_stored.request_digest <> p_request_digest then
-    perform core.fail('IDEMPOTENCY_KEY_REUSED');
-  end if;
-  return v_stored.reply;
-end $$;

@@ -223,9 +223,11 @@ language sql stable as $$
   select case
     when p_payment.refund_due_at is null then null
     when p_payment.refunded_at is not null then 'REFUNDED'
-    when p_payment.method = 'MANUAL'
-      or (select status = 'SUCCESS' and outcome = 'REFUSED' from sale.event('sale.refund', p_payment.order_id))
-      then 'BY_HAND'
+    -- Not through sale.event: a read-only role may not read an event's whole row.
+    when p_payment.method = 'MANUAL' or exists (
+      select from outbox.event
+      where subject_id = p_payment.order_id and kind = 'sale.refund' and status = 'SUCCESS' and outcome = 'REFUSED'
+    ) then 'BY_HAND'
     else 'UNDER_WAY'
   end
 $$;

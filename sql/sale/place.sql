@@ -112,7 +112,7 @@ begin
       when v_verdicts[n] = 'TWIN' then array['BUSY', '30000']
       else array['BUSY', v_wait_ms]
     end,
-    case when v_verdicts[n] = 'TAKEN' then sale.order_reply(order_no, sale.first_status(v_status, total), total)
+    case when v_verdicts[n] = 'TAKEN' then sale.first_reply(order_no, v_status, total)
       else earlier_reply end
   from unnest(v_batch.judged) where n > 0;
 end $$;
@@ -125,7 +125,7 @@ create or replace function sale.remember(
 language plpgsql volatile as $$
 begin
   perform core.store_reply(-member_id, idempotency_key, request_digest,
-    coalesce(earlier_reply, sale.order_reply(order_no, sale.first_status(p_status, total), total)))
+    coalesce(earlier_reply, sale.first_reply(order_no, p_status, total)))
   from (
     select * from unnest(p_requests) r
     where idempotency_key is not null and (p_verdicts[n] = 'TAKEN' or earlier_reply is not null) and not exists (
@@ -144,10 +144,15 @@ begin
   perform sale.note_turn(r, p_verdicts[r.n]) from unnest(p_requests) r where r.waiter_id is not null;
 end $$;
 
--- An order with nothing to pay does not wait for a payment.
-create or replace function sale.first_status(p_status text, p_total numeric) returns text
-language sql immutable as $$
-  select case when p_total = 0 and p_status = 'PAYING' then 'PMS_CONFIRMING' else p_status end
+create or replace function sale.status_of(p_order_no text) returns text
+language sql stable as $$
+  select status from sale.room_order where order_no = p_order_no
+$$;
+
+-- An order with nothing to pay may already have gone past its batch's status.
+create or replace function sale.first_reply(p_order_no text, p_status text, p_total numeric) returns text
+language sql stable as $$
+  select sale.order_reply(p_order_no, case when p_total = 0 then sale.status_of(p_order_no) else p_status end, p_total)
 $$;
 
 -- One member's request as a batch of one, for psql and fixtures.

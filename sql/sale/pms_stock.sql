@@ -30,7 +30,7 @@ begin
 end $$;
 
 create or replace view sale.live_channel_stock as
-select s.*, sale.on_sale(s) as on_sale from sale.channel_stock s join sale.campaign c on c.id = s.campaign_id
+select sale.on_sale(s) as on_sale, s.* from sale.channel_stock s join sale.campaign c on c.id = s.campaign_id
 where c.status <> 'DRAFT' and c.closes_at > (select core.now()) and s.night >= (select core.today())
   and s.channel_id = any (c.channel_ids);
 
@@ -210,10 +210,25 @@ begin
   end if;
 end $$;
 
+-- A hotel that has left its PMS gets no further answer, so what the last one withheld goes back on sale.
+create or replace function sale.forget_detached_pms() returns void
+language plpgsql volatile as $$
+declare
+  v_ids constant bigint[] := array(
+    select t.id from stock.room_type t join stock.hotel h on h.id = t.hotel_id
+    where h.pms is null and exists (select from sale.pms_night p where p.room_type_id = t.id));
+begin
+  perform sale.lock_campaigns(array(select campaign_id from sale.channel_stock where room_type_id = any (v_ids)));
+  delete from sale.pms_night where room_type_id = any (v_ids);
+  update sale.channel_stock set withheld = 0 where room_type_id = any (v_ids) and withheld <> 0;
+  perform outbox.resolve_anomaly(type, 'room_type', id, 'the hotel has no PMS now')
+  from unnest(v_ids) id, unnest('{SALE_PMS_SHORT,SALE_STOCK_GAP,SALE_PMS_UNREACHABLE}'::text[]) type;
+end $$;
+
 create or replace function sale.check_stock() returns boolean
 language plpgsql volatile as $$
 begin
-  perform sale.ask_about_stock();
+  perform sale.forget_detached_pms(), sale.ask_about_stock();
   return false;
 end $$;
 call outbox.define_job('sale.check_stock', '5 minutes', 'Compares the channels'' stock with each PMS, and follows it.');

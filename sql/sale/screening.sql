@@ -152,10 +152,10 @@ begin
       jsonb_agg(jsonb_build_object(
         'memberId', m.id, 'phone', m.phone, 'trusted', m.is_trusted, 'orderNo', s.order_no, 'score', s.score,
         'fingerprint', s.fingerprint, 'blocked', sale.is_blocked(s.fingerprint) is true, 'at', s.at
-      ) order by s.at desc),
+      ) order by s.at desc, s.member_id, s.order_no),
       (select count(*) from suspect))
     from (
-      select * from suspect order by at desc
+      select * from suspect order by at desc, member_id, order_no
       limit core.page_limit(p_page_size) offset core.page_offset(p_page, p_page_size)
     ) s
     join sale.member m on m.id = s.member_id

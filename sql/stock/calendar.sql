@@ -115,9 +115,3 @@ begin
   );
 end $$;
 call core.expose('stock.read_hotel_calendar', stock.readers(), 'Read the calendar of every room type of a hotel.');
-
--- In place of a foreign key. Room types are never deleted, and every writer looks its room type up.
-create or replace view stock.calendar_violations (invariant, subject, detail) as
-select 'night_has_its_room_type', 'room type ' || room_type_id, format('it is missing, but has %s nights', count(*))
-from stock.calendar c where not exists (select from stock.room_type t where t.id = c.room_type_id)
-group by room_type_id;

@@ -15,6 +15,13 @@ language sql stable as $$
     else p_night.total - p_night.held end
 $$;
 
+-- The name of the refusal, for a night that cannot give what is wanted.
+create or replace function stock.why_short(p_night stock.calendar) returns text
+language sql stable as $$
+  select case when p_night.stop_sell then 'STOCK_STOPPED'
+    when stock.is_released(p_night.night, p_night.release_days) then 'STOCK_RELEASED' else 'STOCK_SHORT' end
+$$;
+
 -- Never returns. It is typed so that it can stand in place of a number of rooms.
 -- Where `p_moves` also return rooms of that night, `p_wanted` is what is wanted on top of those.
 create or replace function stock.fail_short(
@@ -28,11 +35,7 @@ declare
 begin
   select * into v_night from stock.calendar where room_type_id = p_room_type_id and night = p_night;
   perform stock.fail_night(
-    case
-      when v_night.stop_sell then 'STOCK_STOPPED'
-      when stock.is_released(p_night, v_night.release_days) then 'STOCK_RELEASED'
-      else 'STOCK_SHORT'
-    end || case when v_held is null then '' else '_FOR_MORE' end,
+    stock.why_short(v_night) || case when v_held is null then '' else '_FOR_MORE' end,
     p_room_type_id, p_night, p_wanted, coalesce(v_night.total - v_night.held, 0), v_held);
   return null;
 end $$;

@@ -77,16 +77,15 @@ pub async fn run(config: Option<&Path>, data_dir: Option<PathBuf>) -> anyhow::Re
 async fn examine_database(data_dir: Option<PathBuf>, partners: Option<&Partners>) -> anyhow::Result<String> {
     let database = Database::open(data_dir)?;
     let client = database.target.connect().await?;
-    let sql = "select current_setting('server_version'), current_setting('server_version_num')::int,
-        current_setting('server_encoding'), pg_is_in_recovery(), to_regclass('ops.jobs') is not null, now()";
+    crate::db::migrate::check_server(&client).await?;
+    let sql =
+        "select current_setting('server_version'), pg_is_in_recovery(), to_regclass('ops.jobs') is not null, now()";
     let server = client.query_typed_one(sql, &[]).await?;
-    let (version, encoding): (&str, &str) = (server.get(0), server.get(2));
-    ensure!(server.get::<_, i32>(1) >= 150_000, "Holdfast needs PostgreSQL 15 or newer, and this is {version}");
-    ensure!(encoding == "UTF8", "Holdfast needs a UTF8 database, and this one is {encoding}");
-    ensure!(!server.get::<_, bool>(3), "it is a standby; point DATABASE_URL at the primary");
-    let skew = jiff::Timestamp::now().duration_since(server.get(5)).abs().as_secs();
+    let version: &str = server.get(0);
+    ensure!(!server.get::<_, bool>(1), "it is a standby; point DATABASE_URL at the primary");
+    let skew = jiff::Timestamp::now().duration_since(server.get(3)).abs().as_secs();
     ensure!(skew < 60, "its clock is {skew} s from this machine's; leases and partners' signatures need both right");
-    if !server.get::<_, bool>(4) {
+    if !server.get::<_, bool>(2) {
         return Ok(format!(
             "PostgreSQL {version}, not yet set up; `holdfast serve` or `holdfast migrate` will do that"
         ));

@@ -75,7 +75,7 @@ pub fn routes() -> Router<Arc<App>> {
 async fn sign_in(State(app): State<Arc<App>>, request: Request) -> Reply<Response> {
     cookies::refuse_other_sites(request.headers())?;
     let received = input::receive(request).await?;
-    let signed_in = buyer::sign_in(app, (), received.input()?).await?;
+    let signed_in = crate::sale::sign_in::sign_in(app, (), received.input()?).await?;
     let lifetime = format!("; Max-Age={}", signed_in.lifetime_seconds);
     Ok(session::setting(&received.head.headers, buyer::COOKIE, &signed_in.token, &lifetime))
 }

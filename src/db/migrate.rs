@@ -44,7 +44,7 @@ fn sql_file(path: &str) -> anyhow::Result<String> {
     Ok(String::from_utf8(bytes.into_owned())?)
 }
 
-async fn check_server(client: &Client) -> anyhow::Result<()> {
+pub async fn check_server(client: &Client) -> anyhow::Result<()> {
     let sql = "select current_setting('server_version_num')::int, current_setting('server_encoding')";
     let row = client.query_typed_one(sql, &[]).await?;
     let (version, encoding): (i32, &str) = (row.get(0), row.get(1));

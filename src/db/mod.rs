@@ -58,7 +58,7 @@ impl Db {
 
     pub async fn rows(&self, statement: Statement) -> Result<Vec<Row>, Error> {
         let connection = self.connection(Instant::now() + DEFAULT_WAIT).await?;
-        self.detached(async move { give_back(statement.run(&connection).await, connection) }).await
+        self.detached(async move { give_back(statement.run(&connection).await, connection).await }).await
     }
 
     /// Calls a SQL function that returns JSON, or nothing.
@@ -104,7 +104,7 @@ impl Db {
     }
 
     async fn text_on(&self, connection: Object, statement: &Statement) -> Result<String, Error> {
-        statement::text(&give_back(self.sessions.run(&connection, statement).await, connection)?, 0)
+        statement::text(&give_back(self.sessions.run(&connection, statement).await, connection).await?, 0)
     }
 
     async fn connection(&self, deadline: Instant) -> Result<Object, Error> {
@@ -126,10 +126,13 @@ impl Db {
     }
 }
 
-/// A connection that is breaking can still look open, and would leave its next borrower in doubt too.
-fn give_back<T>(result: Result<T, Error>, connection: Object) -> Result<T, Error> {
-    if let Err(Error::OutcomeUnknown(_) | Error::Unavailable(_)) = result {
-        drop(Object::take(connection));
+async fn give_back<T>(result: Result<T, Error>, connection: Object) -> Result<T, Error> {
+    match result {
+        Ok(_) => {}
+        // A connection that is breaking can still look open, and would leave its next borrower in doubt too.
+        Err(Error::OutcomeUnknown(_) | Error::Unavailable(_)) => drop(Object::take(connection)),
+        // PostgreSQL reports an error before it frees the locks, which a retry must not meet.
+        Err(_) => drop(connection.check_connection().await),
     }
     result
 }

@@ -86,7 +86,7 @@ async fn run(db: Db, mut batch: Vec<Waiting>) {
     let together = Statement::together(batch.iter().map(|waiting| &waiting.statement));
     let result = async {
         let connection = db.connection(deadline).await?;
-        give_back(together.run(&connection).await, connection)
+        give_back(together.run(&connection).await, connection).await
     };
     let result = result.await;
     for (column, waiting) in batch.into_iter().enumerate() {

@@ -135,7 +135,6 @@ async fn read_link(app: Arc<App>, token: Text, _: NoInput) -> Reply<HotelRequest
 
 /// It waits for locks in the same queues as staff do, so that one link cannot take up the pool.
 async fn answer_link(app: Arc<App>, token: Text, answer: HotelAnswerIn) -> Reply<HotelRequestOut> {
-    let sql = "select house.answer_inquiry_link($2, $3)::text \
-               from set_config('holdfast.waited_ms', coalesce($1::text, 'first try'), true)";
+    let sql = "select house.answer_inquiry_link($2, $3)::text from core.note_waited($1)";
     app.db.request(Statement::new(sql, vec![None::<i32>.into(), token.into(), Arg::json(&answer)])).await
 }

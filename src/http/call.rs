@@ -3,14 +3,13 @@
 use std::sync::Arc;
 
 use axum::extract::Request;
-use axum::http::Method;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
-use super::input::{Paging, Received};
+use super::input::{Idempotency, Paging, Received};
 use super::observe::RequestId;
 use super::{App, Claims, Id, NoInput, Reply};
-use crate::db::{Arg, Error, Statement};
+use crate::db::{Arg, Statement};
 
 /// Checks that the token is not revoked, and gives the actor. `$1` is filled in by `Db::request`.
 const ACTOR: &str = "core.begin_request($2, $3, $4, $5, $1)";
@@ -25,11 +24,6 @@ pub struct Call {
     subject: Option<i64>,
     paging: Option<Paging>,
     idempotency: Option<Idempotency>,
-}
-
-struct Idempotency {
-    key: String,
-    request_digest: Vec<u8>,
 }
 
 impl Call {
@@ -117,15 +111,7 @@ impl Call {
     }
 
     pub(super) fn take_idempotency_key(&mut self, received: &Received) -> Reply<()> {
-        if let Some(key) = received.head.headers.get("idempotency-key")
-            && !matches!(received.head.method, Method::GET | Method::HEAD)
-        {
-            let key =
-                str::from_utf8(key.as_bytes()).map_err(|_| Error::named("FIELD_NOT_TEXT", [&"Idempotency-Key"]))?;
-            // Keyed, because the request may hold a password.
-            let request_digest = self.app.keys.digest(&received.canonical_form());
-            self.idempotency = Some(Idempotency { key: key.to_owned(), request_digest });
-        }
+        self.idempotency = received.idempotency(&self.app.keys)?;
         Ok(())
     }
 

@@ -14,7 +14,7 @@ use tokio::time::timeout;
 use utoipa::openapi::{RefOr, Schema};
 use utoipa::{PartialSchema, ToSchema};
 
-use super::{Id, Reply, Text, values};
+use super::{Id, Keys, Reply, Text, values};
 use crate::db::Error;
 
 const MOST_BODY_BYTES: usize = 2 << 20;
@@ -38,6 +38,11 @@ pub struct Preview {
     /// Say what would happen, and change nothing.
     #[serde(default)]
     pub preview: bool,
+}
+
+pub struct Idempotency {
+    pub key: String,
+    pub request_digest: Vec<u8>,
 }
 
 pub struct Received {
@@ -91,8 +96,17 @@ impl Received {
         from_query(self.head.uri.query().unwrap_or_default())
     }
 
+    pub fn idempotency(&self, keys: &Keys) -> Reply<Option<Idempotency>> {
+        let Some(key) = self.head.headers.get("idempotency-key").filter(|_| !self.head.method.is_safe()) else {
+            return Ok(None);
+        };
+        let key = str::from_utf8(key.as_bytes()).map_err(|_| Error::named("FIELD_NOT_TEXT", [&"Idempotency-Key"]))?;
+        // Keyed, because the request may hold a password.
+        Ok(Some(Idempotency { key: key.to_owned(), request_digest: keys.digest(&self.canonical_form()) }))
+    }
+
     /// The same for two requests that differ only in the spacing or the key order of their JSON.
-    pub fn canonical_form(&self) -> Vec<u8> {
+    fn canonical_form(&self) -> Vec<u8> {
         let target = self.head.uri.path_and_query().map_or("", |target| target.as_str());
         let body =
             serde_json::from_slice::<Value>(&self.body).map_or(self.body.clone(), |json| json.to_string().into());

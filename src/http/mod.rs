@@ -19,7 +19,7 @@ use axum::{Router, middleware};
 pub use api::Api;
 pub use call::Call;
 pub use input::NoInput;
-pub use token::{Claims, Keys, bearer};
+pub use token::{Claims, Keys};
 pub use values::{Date, Id, Instant, Money, Page, Text};
 
 use crate::connect::Partners;

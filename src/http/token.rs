@@ -59,10 +59,20 @@ impl Keys {
         self.sign_for(STAFF, claims, lifetime_seconds)
     }
 
-    /// The bearer token's claims, or else those of the console's cookie.
     pub(super) fn verify(&self, method: &Method, headers: &HeaderMap) -> Reply<Claims> {
-        let token = bearer(headers).or_else(|| cookies::read(headers, cookies::SESSION));
-        let claims = token.and_then(|token| self.verify_for(STAFF, token));
+        self.verify_caller(STAFF, cookies::SESSION, method, headers)
+    }
+
+    /// The bearer token's claims, or else the cookie's.
+    pub fn verify_caller<T: DeserializeOwned>(
+        &self,
+        audience: &str,
+        cookie: &str,
+        method: &Method,
+        headers: &HeaderMap,
+    ) -> Reply<T> {
+        let token = bearer(headers).or_else(|| cookies::read(headers, cookie));
+        let claims = token.and_then(|token| self.verify_for(audience, token));
         let claims = claims.ok_or_else(|| Error::named("NOT_SIGNED_IN", []))?;
         if bearer(headers).is_none() && !method.is_safe() {
             cookies::refuse_other_sites(headers)?;
@@ -87,7 +97,7 @@ impl Keys {
     }
 }
 
-pub fn bearer(headers: &HeaderMap) -> Option<&str> {
+fn bearer(headers: &HeaderMap) -> Option<&str> {
     let (scheme, token) = headers.get(AUTHORIZATION)?.to_str().ok()?.split_once(' ')?;
     scheme.eq_ignore_ascii_case("bearer").then_some(token.trim())
 }

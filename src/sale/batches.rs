@@ -130,17 +130,19 @@ async fn call(db: &Db, lane: Lane, batch: &mut [Waiting]) -> Reply<Vec<Row>> {
 }
 
 fn answer_all(app: &App, batch: Vec<Waiting>, result: Reply<Vec<Row>>) -> Vec<Waiting> {
-    let mut again = Vec::new();
+    let (mut again, mut answers) = (Vec::new(), Vec::new());
     for (at, waiting) in batch.into_iter().enumerate() {
         let answer = match &result {
             Ok(rows) => outcome(app, &rows[at], waiting.since),
             Err(error) => Some(Err(copy(error))),
         };
         match answer {
-            Some(answer) => drop(waiting.answer.send(answer)),
+            Some(answer) => answers.push((waiting.answer, answer)),
             None => again.push(waiting),
         }
     }
+    // From another task, or the lane's next call would queue behind every request that this wakes.
+    tokio::spawn(async { answers.into_iter().for_each(|(waiting, answer)| drop(waiting.send(answer))) });
     again
 }
 

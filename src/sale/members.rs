@@ -6,8 +6,8 @@ use serde_json::Value;
 use utoipa::ToSchema;
 
 use super::admin;
-use super::buyer::{BuyerTokenOut, Grant};
 use super::loose::Loose;
+use super::sign_in::{BuyerTokenOut, Grant};
 use crate::http::{Api, Call, Id, Instant, Money, NoInput, Page, Reply, Text};
 
 pub fn routes(api: &mut Api) {

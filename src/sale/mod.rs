@@ -10,6 +10,7 @@ mod ordering;
 mod orders;
 mod rules;
 mod shop;
+pub mod sign_in;
 mod stock;
 mod watching;
 
@@ -23,7 +24,7 @@ pub fn routes(api: &mut Api) {
     orders::routes(api);
     finance::routes(api);
     watching::routes(api);
-    buyer::routes(api);
+    sign_in::routes(api);
     shop::routes(api);
     ordering::routes(api);
 }

@@ -185,7 +185,7 @@ async fn order(mut buyer: Buyer, Id(campaign_id): Id, input: PlaceOrderIn) -> Re
     let stay = StayIn { room_type_id, check_in, check_out, rooms, guests, payment_method, device_id };
     let quote = input.quote_token.and_then(|token| buyer.app.keys.verify_for::<QuoteClaims>(QUOTE_AUDIENCE, &token.0));
     let quote = quote.filter(|quote| quote.subject == stay.quote_subject(&buyer, campaign_id));
-    let (idempotency_key, digest) = buyer.idempotency.take().unzip();
+    let (idempotency_key, digest) = buyer.idempotency.take().map(|sent| (sent.key, sent.request_digest)).unzip();
     let request = Request {
         expected_total: Some(input.expected_total),
         quoted_at: quote.map(|quote| quote.quoted_at),

@@ -31,7 +31,9 @@ pub(super) fn open(bytes: &[u8]) -> Reply<Book<'_>> {
 }
 
 fn survives_a_trial(bytes: &[u8]) -> std::io::Result<bool> {
-    let mut trial = Command::new(std::env::current_exe()?);
+    // The path of a running program names nothing once an upgrade has replaced its file.
+    let program = if cfg!(target_os = "linux") { "/proc/self/exe".into() } else { std::env::current_exe()? };
+    let mut trial = Command::new(program);
     let mut trial = trial.arg(TRIAL_COMMAND).stdin(Stdio::piped()).stderr(Stdio::null()).spawn()?;
     let sent = trial.stdin.take().map(|mut input| input.write_all(bytes));
     let survived = trial.wait()?.success();

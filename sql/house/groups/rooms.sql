@@ -92,8 +92,8 @@ begin
       v_item.room_count := v_share.counts[i];
       v_own_items := v_own_items || v_item;
     end loop;
-    v_applied := house.apply_plan(p_actor_id, 'PLAN_GROUP', house.existing_requirement(v_share.requirement_id),
-      v_own_items);
+    v_applied := house.apply_plan(p_actor_id, house.existing_requirement(v_share.requirement_id), v_own_items);
+    perform core.record(p_actor_id, 'PLAN_GROUP', 'requirement', v_share.requirement_id, v_applied.o_detail);
     v_released_ids := v_released_ids || v_applied.o_released_ids;
     v_taken := v_taken || v_applied.o_taken;
     v_order_count := v_order_count + 1;
@@ -145,7 +145,8 @@ begin
       and a.stay_date = coalesce(v_group.start_date + p_day_number - 1, a.stay_date)
     group by a.requirement_id order by a.requirement_id
   loop
-    v_confirmed := house.confirm_rows(p_actor_id, 'CONFIRM_GROUP', v_member.requirement_id, null, v_member.kept_ids);
+    v_confirmed := house.confirm_rows(v_member.requirement_id, null, v_member.kept_ids);
+    perform core.record(p_actor_id, 'CONFIRM_GROUP', 'requirement', v_member.requirement_id, v_confirmed.o_detail);
     v_released_ids := v_released_ids || v_confirmed.o_released_ids;
     v_taken := v_taken || v_confirmed.o_taken;
     v_confirmed_count := v_confirmed_count + cardinality(v_member.kept_ids);

@@ -30,7 +30,8 @@ begin
     order by first_n, guest_no));
 end $$;
 call core.expose('house.export_hotel_rooming', house.readers() || '{FINANCE}',
-  'Export who sleeps in a hotel''s confirmed rooms, over at most 31 nights, as a workbook.');
+  'Export who sleeps in a hotel''s confirmed rooms, over at most 31 nights, as a workbook.',
+  p_server_only => true);
 
 create or replace function house.export_rooming(p_actor_id bigint, p_requirement_id bigint) returns jsonb
 language plpgsql stable as $$
@@ -44,7 +45,8 @@ begin
     from house.guest g where g.order_id = v_order_id order by g.id));
 end $$;
 call core.expose('house.export_rooming', house.readers() || '{FINANCE}',
-  'Export an order''s rooming list as a workbook that imports back.');
+  'Export an order''s rooming list as a workbook that imports back.',
+  p_server_only => true);
 
 -- `totals` has a row per hotel and settle type, and then their sum.
 create or replace function house.export_statements(
@@ -80,4 +82,5 @@ begin
   );
 end $$;
 call core.expose('house.export_statements', house.money_readers(),
-  'Export a month''s statements as a workbook: totals per hotel and settle type, and every line.');
+  'Export a month''s statements as a workbook: totals per hotel and settle type, and every line.',
+  p_server_only => true);

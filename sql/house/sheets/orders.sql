@@ -98,9 +98,7 @@ end $$;
 create or replace function house.stock_problems(p_demands stock.demand[], p_demanders jsonb[]) returns stock.remark[]
 language sql stable as $$
   select array(
-    select distinct on (entry -> 'at') stock.remark_at(entry, 'rooms',
-      case when c.stop_sell then 'STOCK_STOPPED' when stock.is_released(c.night, c.release_days) then 'STOCK_RELEASED'
-        else 'STOCK_SHORT' end,
+    select distinct on (entry -> 'at') stock.remark_at(entry, 'rooms', stock.why_short(c),
       entry ->> 'hotel', entry ->> 'roomType', to_char(d.night, 'YYYY-MM-DD'), d.wanted::text,
       coalesce(c.total - c.held, 0)::text)
     from (
@@ -236,4 +234,5 @@ begin
     house.tally(v_rows, v_problems, jsonb_build_object('newOrders', v_order_count)), p_preview);
 end $$;
 call core.expose('house.import_orders', '{ORDER_ENTRY}',
-  'Load orders, all or nothing. A super admin can load them with their coordinators and confirmed rooms.');
+  'Load orders, all or nothing. A super admin can load them with their coordinators and confirmed rooms.',
+  p_server_only => true);

@@ -94,4 +94,5 @@ begin
 end $$;
 call core.expose('house.import_rooming', '{HOUSE_COORDINATOR,ORDER_ENTRY}',
   'Load rooming lists, all or nothing. The guests of each order in the file replace its list.',
-  '{"HOUSE_LEAD": "LEAD_IS_READ_ONLY"}');
+  '{"HOUSE_LEAD": "LEAD_IS_READ_ONLY"}',
+  p_server_only => true);

@@ -40,4 +40,5 @@ begin
   end if;
   return v_rows;
 end $$;
-call core.expose('stock.export_calendar', stock.readers(), 'Export the calendar as a workbook that imports back.');
+call core.expose('stock.export_calendar', stock.readers(), 'Export the calendar as a workbook that imports back.',
+  p_server_only => true);

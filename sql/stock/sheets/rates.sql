@@ -212,4 +212,5 @@ begin
   return stock.conclude_import(p_findings, v_problems || v_applied.o_problems, v_places.o_notes, v_tally, p_preview);
 end $$;
 call core.expose('stock.import_rates', stock.keepers(),
-  'Load a rate sheet or an allotment grid, all or nothing. New hotels and room types are created.');
+  'Load a rate sheet or an allotment grid, all or nothing. New hotels and room types are created.',
+  p_server_only => true);

@@ -44,7 +44,7 @@ export function open(dialog, values = {}) {
 }
 
 /** Opens a dialog that the server renders. @param {string} address @param {import("./dom.js").Values} values */
-export async function openFrom(address, values = {}) {
+async function openFrom(address, values = {}) {
   const fragment = await load(address);
   if (typeof fragment === "string") return toast(fragment, true);
   const dialog = one("dialog", fragment);

@@ -32,6 +32,8 @@ async fn an_owner_that_is_no_superuser_runs_it_and_a_reader_only_reads() {
     let reader = Sql::connect(&as_role("on_call")).await;
     reader.run("table house.from_an_upgrade").await;
     reader.assert_invariants().await;
+    let open_refund = r#"'{"method": "ONLINE", "order_id": 1, "refund_due_at": "2030-01-01"}'"#;
+    reader.run(&format!("select sale.refund_status(json_populate_record(null::sale.payment, {open_refund}))")).await;
     for view in
         reader.value::<Vec<String>>("select array_agg(viewname::text) from pg_views where schemaname = 'ops'").await
     {

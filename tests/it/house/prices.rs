@@ -47,3 +47,15 @@ async fn sync_flags_write_back_only_what_was_given() {
     assert_eq!(desk.sql.value::<String>("select settle_type from stock.hotel where id = 1").await, "cash");
     assert_eq!(terms(&other.rows().await[0]), "320.00 300.00 sign");
 }
+
+#[tokio::test]
+async fn editing_a_remark_leaves_an_unknown_price_unknown() {
+    let desk = Desk::start().await;
+    let requirement = desk.claimed().await;
+    desk.set_night(TWIN, 1, json!({"unset": ["protoPrice", "settlementPrice"]})).await.ok();
+    let row = requirement.place(&[TWIN.on(1, 1)]).await[0];
+    desk.set_night(TWIN, 1, json!({"protoPrice": 320})).await.ok();
+
+    requirement.edit_row(row, json!({"remark": "高楼层"})).await.ok();
+    assert_eq!(terms(&requirement.rows().await[0]), "null null sign");
+}

@@ -56,3 +56,22 @@ async fn a_submit_under_way_refuses_the_next_without_a_wait() {
     clear.await.unwrap().ok();
     first.await.unwrap().ok();
 }
+
+#[tokio::test]
+async fn a_wait_for_stock_does_not_shorten_it() {
+    let desk = desk_with_window().await;
+    desk.sql.set("house.lock_wait", "30s").await;
+    let (requirement, holder) = (desk.claimed().await, desk.database.connect().await);
+    holder.run("begin; select from stock.calendar for update").await;
+    let submit = tokio::spawn(requirement.submit(&[TWIN.on(1, 1)]));
+    desk.sql
+        .wait_until(
+            "exists (select from pg_stat_activity where datname = current_database() and wait_event_type = 'Lock'
+        and query_start < now() - interval '0.2 s')",
+        )
+        .await;
+    desk.sql.advance_clock("11min").await;
+    holder.run("commit").await;
+    submit.await.unwrap().ok();
+    requirement.submit(&[TWIN.on(1, 1)]).await.refused(100502);
+}

@@ -155,3 +155,12 @@ async fn an_order_that_never_gets_the_pms_word_times_out() {
     assert_ends(&shop, &order, "CANCELLED", 0, 0).await;
     assert!(shop.partner.calls(Service::Payments).is_empty());
 }
+
+#[tokio::test]
+async fn cancelling_what_a_person_confirmed_asks_a_person_to_tell_the_hotel() {
+    let shop = Shop::start().await;
+    let order = shop.paid_by_hand(shop.stay(1, 1)).await;
+    shop.settle(&order, "confirm").await.ok();
+    shop.settle(&order, "cancel").await.ok();
+    assert!(shop.open_anomalies().await.contains(&"SALE_TELL_HOTEL".to_owned()));
+}

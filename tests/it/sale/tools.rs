@@ -21,6 +21,21 @@ async fn left_on_night_one(shop: &Shop) -> Vec<i32> {
 }
 
 #[tokio::test]
+async fn a_hotel_that_leaves_its_pms_gets_its_withheld_rooms_back() {
+    let shop = Shop::with(&["pms.sim"]).await;
+    shop.partner.set_rooms(PMS_CODE, &shop.date(1), 1);
+    check_stock(&shop).await;
+    assert_eq!(left_on_night_one(&shop).await, [1]);
+
+    shop.sql
+        .run("begin; set local session_replication_role = replica; update stock.hotel set pms = null; commit")
+        .await;
+    check_stock(&shop).await;
+    assert_eq!(left_on_night_one(&shop).await, [10]);
+    assert!(shop.open_anomalies().await.is_empty());
+}
+
+#[tokio::test]
 async fn the_channels_share_what_the_pms_has_and_get_back_what_it_frees() {
     let shop = Shop::with(&["pms.sim", "webhook.alerts"]).await;
     shop.set_quota("ota", 1, 1, 5).await.ok();

@@ -29,8 +29,8 @@ pub fn create_with_fixtures(cluster: &PrivatePostgres, database: &str) {
     let mut set_password = holdfast();
     set_password.args(["user", "password", "admin"]).env("HOLDFAST_PASSWORD", PASSWORD);
     succeed(set_password.env("DATABASE_URL", cluster.url(database)));
-    let share_it =
-        "insert into core.password select id, hash from core.app_user, core.password where id not in (0, user_id)";
+    let share_it = "set session_replication_role = replica;
+        insert into core.password select id, hash from core.app_user, core.password where id not in (0, user_id)";
     succeed(psql(cluster, database).args(["-c", share_it]));
 }
 
