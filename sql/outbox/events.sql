@@ -4,7 +4,7 @@
 -- keeps keys from being guessed, or met again by a partner after the database is restored.
 create or replace function outbox.new_key(p_event_id bigint) returns text
 language sql volatile as $$
-  select lpad(to_hex(p_event_id), 12, '0') || left(md5(gen_random_uuid()::text), 20)
+  select lpad(to_hex(p_event_id), 12, '0') || encode(substr(uuid_send(gen_random_uuid()), 7), 'hex')
 $$;
 
 create or replace function outbox.id_in_key(p_key text) returns bigint

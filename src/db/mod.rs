@@ -9,6 +9,7 @@ pub mod private;
 mod session;
 mod sharing;
 mod statement;
+mod stragglers;
 mod tls;
 mod url;
 mod waiting;
@@ -36,6 +37,7 @@ pub struct Db {
     sessions: Arc<session::Sessions>,
     waiting_room: Arc<waiting::WaitingRoom>,
     lanes: Arc<sharing::Lanes>,
+    stragglers: Arc<stragglers::Stragglers>,
     in_flight: TaskTracker,
 }
 
@@ -53,7 +55,7 @@ impl Db {
             .build()?;
         let waiting_room = Arc::new(waiting::WaitingRoom::new(pool_size / 2));
         let lanes = Arc::new(sharing::Lanes::new(pool_size.div_ceil(4)));
-        Ok(Self { pool, sessions, waiting_room, lanes, in_flight: TaskTracker::new() })
+        Ok(Self { pool, sessions, waiting_room, lanes, stragglers: Arc::default(), in_flight: TaskTracker::new() })
     }
 
     pub async fn rows(&self, statement: Statement) -> Result<Vec<Row>, Error> {

@@ -18,7 +18,7 @@ use super::{Db, Error, Statement, give_back, statement};
 /// Each command may open a subtransaction, and PostgreSQL slows down past 64 of them.
 const MOST_SHARING: usize = 16;
 /// A call that takes longer no longer holds up its lane.
-const PATIENCE: Duration = Duration::from_millis(50);
+const PATIENCE: Duration = Duration::from_millis(250);
 
 /// `None` while the lane is idle.
 type Lane = Option<VecDeque<Waiting>>;
@@ -55,6 +55,9 @@ pub async fn first_try(
     statement: Statement,
     deadline: Instant,
 ) -> Option<Result<String, Error>> {
+    if !db.stragglers.let_finish(subject, deadline).await {
+        return None;
+    }
     let (answer, answered) = oneshot::channel();
     let start_lane = || {
         db.in_flight.spawn(drain(db.clone(), subject));

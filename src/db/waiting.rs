@@ -55,7 +55,18 @@ fn new_queue() -> Arc<Queue> {
 /// The statement's `$1` comes as null, which forbids waiting, and is set here to the milliseconds already waited.
 pub async fn run(db: &Db, subject: Option<i64>, mut statement: Statement) -> Result<String, Error> {
     let started = Instant::now();
-    let busy = match first_try(db, subject, &mut statement, started + DEFAULT_WAIT).await {
+    let deadline = started + DEFAULT_WAIT;
+    let shared = match subject {
+        Some(subject) => sharing::first_try(db, subject, statement.clone(), deadline).await,
+        None => None,
+    };
+    let _straggler =
+        subject.filter(|_| matches!(shared, None | Some(Err(Error::Busy(_))))).map(|id| db.stragglers.add(id));
+    let first_try = match shared {
+        Some(result) => result,
+        None => attempt(db, &mut statement, deadline, None).await,
+    };
+    let busy = match first_try {
         Err(Error::Busy(busy)) => busy,
         settled => return settled,
     };
@@ -77,20 +88,6 @@ pub async fn run(db: &Db, subject: Option<i64>, mut statement: Statement) -> Res
         }
     }
     Err(Error::Busy(busy))
-}
-
-async fn first_try(
-    db: &Db,
-    subject: Option<i64>,
-    statement: &mut Statement,
-    deadline: Instant,
-) -> Result<String, Error> {
-    if let Some(subject) = subject
-        && let Some(result) = sharing::first_try(db, subject, statement.clone(), deadline).await
-    {
-        return result;
-    }
-    attempt(db, statement, deadline, None).await
 }
 
 async fn attempt(
