@@ -24,8 +24,10 @@ language sql stable as $$
   join house.assignment a on a.id = fit.assignment_id
   join stock.hotel h on h.id = a.hotel_id
   join stock.room_type t on t.id = a.room_type_id
+  join house.requirement r on r.id = a.requirement_id
+  join house.tour_order o on o.id = r.order_id
   cross join jsonb_build_object('assignmentId', a.id, 'dayNumber', fit.day_number, 'stayDate', a.stay_date,
-    'hotelName', h.name, 'roomTypeName', t.name, 'roomCount', a.room_count, 'status', a.status,
+    'orderNo', o.order_no, 'hotelName', h.name, 'roomTypeName', t.name, 'roomCount', a.room_count, 'status', a.status,
     'settlementPrice', a.settlement_price) record
 $$;
 

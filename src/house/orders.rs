@@ -93,6 +93,7 @@ pub struct RevisedRowOut {
     /// Its day in the new itinerary.
     day_number: Option<i32>,
     stay_date: Date,
+    order_no: String,
     hotel_name: String,
     room_type_name: String,
     room_count: i32,

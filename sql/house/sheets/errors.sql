@@ -1,5 +1,5 @@
 insert into core.error (code, name, retryable, message_zh, message_en) values
-  (400, 'RECEIPT_KIND', false, '凭证 file 只能是图片(JPEG、PNG、GIF、WebP、HEIC)或 PDF',
+  (400, 'RECEIPT_KIND', false, '凭证文件只能是图片(JPEG、PNG、GIF、WebP、HEIC)或 PDF',
     'A receipt''s file must be an image (JPEG, PNG, GIF, WebP or HEIC) or a PDF'),
   (809101, 'RECEIPT_LIMIT', false, '一个订单最多保存 %1$s 份凭证', 'An order may have at most %1$s receipts'),
 

@@ -48,13 +48,18 @@ begin
 
   select id into v_receipt_id from house.receipt
   where order_id = v_requirement.order_id and digest = v_digest and deleted_at is null;
-  if not found then
+  if found then
+    update house.receipt set note = core.trimmed(p_note)
+    where id = v_receipt_id and note is distinct from coalesce(core.trimmed(p_note), note);
+  else
     perform core.fail('RECEIPT_LIMIT', v_most_receipts::text) from house.receipt
     where order_id = v_requirement.order_id and deleted_at is null having count(*) >= v_most_receipts;
     insert into house.receipt (order_id, file_name, media_type, note, uploaded_by, uploaded_at, digest, content)
     values (v_requirement.order_id, house.receipt_file_name(p_file_name, v_media_type), v_media_type,
       core.trimmed(p_note), p_actor_id, core.now(), v_digest, p_content)
     returning id into v_receipt_id;
+  end if;
+  if found then
     perform core.record(p_actor_id, 'ATTACH_RECEIPT', 'requirement', p_requirement_id,
       jsonb_build_object('receiptId', v_receipt_id));
   end if;

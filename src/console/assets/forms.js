@@ -71,13 +71,17 @@ export function showRefusal(source, reply, paths = new Map()) {
   clearRefusal(place);
 
   // A 400 names a field as the API does; a clerk knows it by its label.
-  const message = reply.code !== 400 ? reply.message : reply.message.replace(/^[\w.[\]]+/, (path) => {
+  const message = reply.code !== 400 ? reply.message : reply.message.replace(/[a-z][\w.[\]]*/gi, (path, at) => {
     const label = paths.get(path)?.closest("label");
     const field = label && one(":is(input, select, textarea):not([type=hidden])", label);
-    if (!field) return path;
-    field.ariaInvalid = "true";
-    field.focus();
-    return one("span", label).textContent;
+    // Inside an English sentence, a plain word is a word.
+    if (!field || (at > 0 && /^[a-z]+$/.test(path))) return path;
+    if (at === 0) {
+      field.ariaInvalid = "true";
+      field.focus();
+    }
+    const choices = field.matches("[name$='[]']") && field.closest("fieldset");
+    return (choices ? one("legend", choices) : one("span", label)).textContent;
   });
   const isUnknown = reply.code === NO_ANSWER || reply.code === 503;
   const refusal = create("p", { className: `refusal note ${isUnknown ? "warn" : "bad"}`, role: "alert" }, message);
