@@ -126,8 +126,8 @@ async fn an_order_whose_answer_was_lost_is_entered_once_and_then_revised() {
     browser.click("修改行程").await;
     browser.fill("首晚日期", &desk.date(2)).await;
     browser.click("预览影响").await;
-    browser.sees(&format!("保留的房 {} 雪松客栈", desk.date(2))).await;
-    browser.sees(&format!("通知酒店 {} 云杉酒店", desk.date(1))).await;
+    browser.sees(&format!("保留的房 {} YN-1 雪松客栈", desk.date(2))).await;
+    browser.sees(&format!("通知酒店 {} YN-1 云杉酒店", desk.date(1))).await;
     assert_eq!(requirement.read().await["status"], "PROCESSING");
     browser.click("确认修改").await;
     browser.sees("改期后不再需要的房").await;

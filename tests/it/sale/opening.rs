@@ -21,7 +21,7 @@ async fn a_draft_opens_only_with_its_rules_its_stock_and_its_pms_codes() {
     assert_eq!(shop.revenue.get(&shop.path("")).await.ok()["lacks"], json!(["CHANNEL_STOCK", "PMS_CODES", "RULES"]));
     assert!(!may_buy(&shop, &shop.buyer().await).await);
 
-    assert!(stage(&shop, "FULL", Some("急")).await.refused(810_007).contains("pricing"));
+    assert!(stage(&shop, "FULL", Some("急")).await.refused(810_007).contains("定价规则"));
     shop.change("/rules", json!({"pricing": []})).await.ok();
     assert!(stage(&shop, "STAFF", None).await.refused(810_007).contains("渠道库存"));
     shop.set_quota("direct", 1, 1, 1).await.ok();
