@@ -16,7 +16,7 @@ pub async fn run(listen: Option<SocketAddr>) -> anyhow::Result<()> {
     partner.be_realistic();
     partner.have_unlucky_phones();
     let config = Config::parse(&partner.config())?;
-    let listener = serve::bind(listen.unwrap_or(config.listen)).await?;
+    let listener = serve::bind(listen.unwrap_or(config.listen))?;
     let database = Database::private(PrivatePostgres::temporary(&["fsync=off"])?)?;
     database.migrate().await?;
     partner.call_back_to(&format!("http://{}", listener.local_addr()?));

@@ -96,7 +96,7 @@ async fn dispatch(Cli { command, data_dir }: Cli) -> anyhow::Result<()> {
         Command::Demo { listen } => demo::run(listen).await,
         Command::Serve { listen, config } => {
             let config = Config::load(config.as_deref())?;
-            let listener = serve::bind(listen.unwrap_or(config.listen)).await?;
+            let listener = serve::bind(listen.unwrap_or(config.listen))?;
             let database = Database::open(data_dir)?;
             database.insist_on_owning()?;
             database.migrate().await?;

@@ -5,7 +5,8 @@ use std::time::Duration;
 
 use anyhow::Context;
 use axum::serve::ListenerExt;
-use tokio::net::TcpListener;
+use nix::sys::resource::{Resource, getrlimit, setrlimit};
+use tokio::net::{TcpListener, TcpSocket};
 use tokio::signal::unix::{SignalKind, signal};
 use tokio_util::sync::CancellationToken;
 
@@ -16,11 +17,27 @@ use crate::http;
 use crate::outbox::worker::Worker;
 
 const DRAIN_TIME_LIMIT: Duration = Duration::from_secs(15);
+/// A sale's buyers connect all at once, and one who finds the queue full waits a second to try again.
+const MOST_UNACCEPTED_CONNECTIONS: u32 = 4096;
+/// Each connection is a file, and a process usually starts with room for 1,024.
+const MOST_OPEN_FILES: u64 = 65_536;
 
-pub async fn bind(address: SocketAddr) -> anyhow::Result<TcpListener> {
-    TcpListener::bind(address)
-        .await
-        .with_context(|| format!("cannot listen on {address}; choose another with --listen"))
+pub fn bind(address: SocketAddr) -> anyhow::Result<TcpListener> {
+    if let Err(cause) = allow_more_open_files() {
+        tracing::warn!("cannot raise the limit on open files: {cause}");
+    }
+    let listen = || {
+        let socket = if address.is_ipv4() { TcpSocket::new_v4()? } else { TcpSocket::new_v6()? };
+        socket.set_reuseaddr(true)?;
+        socket.bind(address)?;
+        socket.listen(MOST_UNACCEPTED_CONNECTIONS)
+    };
+    listen().with_context(|| format!("cannot listen on {address}; choose another with --listen"))
+}
+
+fn allow_more_open_files() -> nix::Result<()> {
+    let (soft, hard) = getrlimit(Resource::RLIMIT_NOFILE)?;
+    setrlimit(Resource::RLIMIT_NOFILE, soft.max(hard.min(MOST_OPEN_FILES)), hard)
 }
 
 pub async fn run(listener: TcpListener, database: &Database, config: &Config) -> anyhow::Result<()> {
@@ -35,8 +52,10 @@ pub async fn run(listener: TcpListener, database: &Database, config: &Config) ->
     }
     println!("Listening on http://{}", listener.local_addr()?);
     let listener = listener.tap_io(|connection| drop(connection.set_nodelay(true)));
+    // Given the router itself, axum would copy every route for each connection.
+    let service = router.into_make_service();
     let serving = async {
-        axum::serve(listener, router).with_graceful_shutdown(stopping.clone().cancelled_owned()).await?;
+        axum::serve(listener, service).with_graceful_shutdown(stopping.clone().cancelled_owned()).await?;
         db.close().await;
         working.await?;
         anyhow::Ok(())

@@ -74,7 +74,7 @@ impl Simulator {
         std::thread::spawn(move || {
             runtime.block_on(async {
                 let listener = tokio::net::TcpListener::from_std(listener).expect("the runtime has an I/O driver");
-                tokio::spawn(axum::serve(listener, router).into_future());
+                tokio::spawn(axum::serve(listener, router.into_make_service()).into_future());
                 stopped.await.ok();
             });
         });

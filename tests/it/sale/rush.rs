@@ -1,7 +1,12 @@
+use std::collections::BTreeSet;
+
+use futures_util::stream::FuturesUnordered;
 use futures_util::{StreamExt, stream};
+use nix::sys::resource::{Resource, getrlimit, setrlimit};
 use serde_json::json;
 
 use super::*;
+use crate::support::Instance;
 use crate::support::desk::Requirement;
 
 const ROOMS: i32 = 50;
@@ -177,5 +182,36 @@ async fn buyers_who_have_queued_too_long_are_told_to_try_again() {
         .await;
     shop.order(&second, shop.stay(1, 1)).await.refused(429);
     slow.await.unwrap().ok();
+    assert_eq!(shop.held().await[0], 1);
+}
+
+#[tokio::test]
+#[ignore = "slow"]
+async fn a_crowd_past_the_limit_is_refused_while_the_batch_still_runs() {
+    const PLACES: usize = 4096;
+    let (_, hard) = getrlimit(Resource::RLIMIT_NOFILE).unwrap();
+    setrlimit(Resource::RLIMIT_NOFILE, hard.min(10_000), hard).unwrap();
+    let shop = Shop::start().await;
+    // With the usual limit on open files, which is smaller than the crowd.
+    let mut serve = std::process::Command::new("sh");
+    serve.args(["-c", r#"ulimit -S -n 1024 && exec "$@""#, "sh", env!("CARGO_BIN_EXE_holdfast"), "serve"]);
+    let server = Instance::start(serve.env_clear().env("DATABASE_URL", &shop.database.url));
+    let buyer = shop.buyer().await.at(&server.base);
+
+    shop.sql
+        .run(
+            "create function test.wait_at_gate() returns trigger language plpgsql set lock_timeout = 0
+               as $$ begin perform pg_advisory_xact_lock(1); return null; end $$;
+             create trigger wait_at_gate after insert on sale.room_order execute function test.wait_at_gate()",
+        )
+        .await;
+    let gate = hold(&shop, "select pg_advisory_xact_lock(1)").await;
+    let mut crowd: FuturesUnordered<_> = (0..PLACES + 10).map(|_| shop.order(&buyer, shop.stay(1, 1))).collect();
+    for _ in 0..10 {
+        crowd.next().await.unwrap().refused(429);
+    }
+    gate.run("rollback").await;
+    let codes: BTreeSet<i64> = crowd.map(|answer| answer.code).collect().await;
+    assert!(codes.contains(&200) && codes.is_subset(&[200, 429].into()), "{codes:?}");
     assert_eq!(shop.held().await[0], 1);
 }
