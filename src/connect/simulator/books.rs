@@ -52,6 +52,7 @@ pub struct Desk {
     pub calls: Vec<Value>,
     pub records: Vec<Value>,
     place_by_key: HashMap<String, usize>,
+    places_by_payment: HashMap<String, Vec<usize>>,
 }
 
 #[derive(Default)]
@@ -179,6 +180,9 @@ impl Books {
         record["status"] = json!(status);
         record["reference"] = json!(format!("SIM-{}", desk.records.len() + 1));
         desk.place_by_key.insert(text(body, "key").into(), desk.records.len());
+        if let Some(payment_key) = body["payment_key"].as_str() {
+            desk.places_by_payment.entry(payment_key.into()).or_default().push(desk.records.len());
+        }
         desk.records.push(record.clone());
         record
     }
@@ -213,8 +217,9 @@ impl Books {
     fn check_refund(&mut self, refund: &Value) -> Result<(), &'static str> {
         let payment = self.record(Service::Payments, text(refund, "payment_key"));
         let paid = payment.filter(|payment| payment["status"] == "SUCCEEDED").map(|payment| amount(payment));
-        let is_earlier = |other: &&Value| other["payment_key"] == refund["payment_key"] && other["status"] != "FAILED";
-        let refunded: Decimal = self.desk(Service::Refunds).records.iter().filter(is_earlier).map(amount).sum();
+        let Desk { records, places_by_payment, .. } = self.desk(Service::Refunds);
+        let earlier = places_by_payment.get(text(refund, "payment_key")).into_iter().flatten().map(|&at| &records[at]);
+        let refunded: Decimal = earlier.filter(|other| other["status"] != "FAILED").map(amount).sum();
         if refunded + amount(refund) > paid.ok_or("it was never paid")? { Err("more than was paid") } else { Ok(()) }
     }
 }

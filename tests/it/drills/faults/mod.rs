@@ -23,6 +23,12 @@ fn from_environment<T: std::str::FromStr>(name: &str, default: T) -> T {
     std::env::var(name).map_or(default, |value| value.parse().unwrap_or_else(|_| panic!("{name} must be a number")))
 }
 
+/// The partner's pace is not the callers', so a short run may need more calls to get as far as refunds.
+fn has_done_enough(stage: &Stage, operations: usize) -> bool {
+    let has_refunds = stage.memory.lock().unwrap().paid_and_cancelled >= 10;
+    stage.history.len() >= if has_refunds { operations } else { 10 * operations }
+}
+
 /// Returns the promises that were broken. `planted_bug` is SQL.
 async fn drill(operations: usize, planted_bug: &str) -> BTreeSet<String> {
     let seed = from_environment("SEED", 1);
@@ -30,7 +36,7 @@ async fn drill(operations: usize, planted_bug: &str) -> BTreeSet<String> {
     let clerks = (0..CLERKS).map(|clerk| {
         let (stage, mut rng) = (stage.clone(), Rng::with_seed(seed * CLERKS + clerk));
         tokio::spawn(async move {
-            while stage.history.len() < operations {
+            while !has_done_enough(&stage, operations) {
                 work::do_something(&stage, &mut rng).await;
             }
         })

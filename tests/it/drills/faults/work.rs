@@ -1,6 +1,6 @@
 //! What the clerks and buyers do. They share few requirements, drivers and nights, so that they collide.
 
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use fastrand::Rng;
 use reqwest::Method;
@@ -11,7 +11,9 @@ use crate::support::desk::{DOUBLE, INN, TWIN};
 use crate::support::{Caller, HTTP};
 
 const REQUIREMENTS: usize = 5;
-const PAYABLE_ORDERS: usize = 12;
+const MOST_UNPAID: usize = 24;
+const BUYERS_PATIENCE: Duration = Duration::from_secs(10);
+const LEFT_TO_BE_CONFIRMED: usize = 10;
 
 /// What they believe, which a fault can make wrong.
 #[derive(Default)]
@@ -19,9 +21,10 @@ pub struct Memory {
     /// An order's reply, and its owner.
     requirements: [(Value, Option<usize>); REQUIREMENTS],
     holds: Vec<Value>,
-    /// The buyer, and the order's number.
-    unpaid: Vec<(usize, String)>,
+    /// The buyer, the order's number, and when it was placed.
+    unpaid: Vec<(usize, String, Instant)>,
     paid: Vec<String>,
+    pub paid_and_cancelled: usize,
 }
 
 struct Turn<'a> {
@@ -155,7 +158,9 @@ impl Turn<'_> {
         None
     }
 
+    /// One buyer in ten walks away. The others wait for their payment to open.
     async fn buy(&mut self) -> Option<()> {
+        (self.memory().unpaid.len() < MOST_UNPAID).then_some(())?;
         let (buyer, first, nights) = (self.rng.usize(..MEMBERS), self.rng.i64(0..12), self.rng.i64(1..=3));
         let stay = json!({
             "roomTypeId": TWIN.room_type, "checkIn": self.stage.night(first),
@@ -163,21 +168,21 @@ impl Turn<'_> {
         });
         let route = (Method::POST, "/v3/sale/campaigns/1/orders");
         let order = self.call("buy", &self.stage.buyers[buyer], route, stay).await.ok()?;
-        let mut memory = self.memory();
-        memory.unpaid.push((buyer, order["orderNo"].as_str()?.into()));
-        if memory.unpaid.len() > PAYABLE_ORDERS {
-            memory.unpaid.remove(0);
+        if self.rng.u8(..10) > 0 {
+            self.memory().unpaid.push((buyer, order["orderNo"].as_str()?.into(), Instant::now()));
         }
         None
     }
 
     /// The callback comes never, once or twice.
     async fn pay(&mut self) -> Option<()> {
-        let (buyer, order_no) = take_any(self.rng, &mut self.stage.memory.lock().unwrap().unpaid)?;
+        let (buyer, order_no, placed) = take_any(self.rng, &mut self.stage.memory.lock().unwrap().unpaid)?;
         let path = format!("/v3/sale/orders/{order_no}");
         let order = self.call("read order", &self.stage.buyers[buyer], (Method::GET, &path), json!({})).await.ok()?;
         if order["status"] == "CREATING" || order["status"] == "PAYING" && order["payUrl"].is_null() {
-            self.memory().unpaid.push((buyer, order_no));
+            if placed.elapsed() < BUYERS_PATIENCE {
+                self.memory().unpaid.push((buyer, order_no, placed));
+            }
             return None;
         }
         let key = order["payUrl"].as_str()?.rsplit('/').next()?;
@@ -200,11 +205,11 @@ impl Turn<'_> {
             let reopen = "/v3/admin/sale/hotels/1/reopen";
             return self.post_as_admin("reopen hotel", reopen, json!({"reason": "演练"})).await.ok().map(drop);
         }
-        // Some paid orders are left alone, to end confirmed.
-        (self.memory().paid.len() > 10).then_some(())?;
+        (self.memory().paid.len() > LEFT_TO_BE_CONFIRMED).then_some(())?;
         let order_no = take_any(self.rng, &mut self.stage.memory.lock().unwrap().paid)?;
         let path = format!("/v3/admin/sale/orders/{order_no}/cancel");
         while let Err(0 | 503 | 100503) = self.post_as_admin("cancel sale", &path, json!({"reason": "演练"})).await {}
+        self.memory().paid_and_cancelled += 1;
         None
     }
 }
