@@ -37,6 +37,7 @@
 \ir orders.sql
 \ir buyer.sql
 \ir explain.sql
+\ir unmet_conditions.sql
 \ir board.sql
 \ir finance.sql
 \ir subjects.sql

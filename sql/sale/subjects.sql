@@ -18,6 +18,12 @@ language sql stable as $$
 $$;
 call outbox.define_subject('sale_payment', 'sale.describe_payment');
 
+create or replace function sale.describe_campaign(p_campaign_id bigint) returns text
+language sql stable as $$
+  select name from sale.campaign where id = p_campaign_id
+$$;
+call outbox.define_subject('campaign', 'sale.describe_campaign');
+
 create or replace function sale.describe_hotel(p_hotel_id bigint) returns text
 language sql stable as $$
   select name from stock.hotel where id = p_hotel_id

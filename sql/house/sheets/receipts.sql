@@ -51,6 +51,9 @@ begin
   if found then
     update house.receipt set note = core.trimmed(p_note)
     where id = v_receipt_id and note is distinct from coalesce(core.trimmed(p_note), note);
+    if not found then
+      return jsonb_build_object('receiptId', v_receipt_id);
+    end if;
   else
     perform core.fail('RECEIPT_LIMIT', v_most_receipts::text) from house.receipt
     where order_id = v_requirement.order_id and deleted_at is null having count(*) >= v_most_receipts;
@@ -59,10 +62,8 @@ begin
       core.trimmed(p_note), p_actor_id, core.now(), v_digest, p_content)
     returning id into v_receipt_id;
   end if;
-  if found then
-    perform core.record(p_actor_id, 'ATTACH_RECEIPT', 'requirement', p_requirement_id,
-      jsonb_build_object('receiptId', v_receipt_id));
-  end if;
+  perform core.record(p_actor_id, 'ATTACH_RECEIPT', 'requirement', p_requirement_id,
+    jsonb_build_object('receiptId', v_receipt_id));
   return jsonb_build_object('receiptId', v_receipt_id);
 end $$;
 call house.expose_coordinator_write('house.attach_receipt',

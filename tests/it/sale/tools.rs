@@ -168,3 +168,30 @@ async fn eligibility_is_explained_on_the_command_line() {
          2\tstay.nights\tin\t[1, 2]\t2\ttrue\tPASS\n"
     );
 }
+
+#[tokio::test]
+async fn the_schedule_reports_a_condition_that_no_member_meets() {
+    let shop = Shop::start().await;
+    shop.member("direct", json!({"level": 2, "facts": {"spaVisits180d": 1}})).await;
+    let regulars = json!({"fact": "crm.spaVisits180d", "op": ">=", "value": 3, "reason": "仅限 SPA 常客"});
+    let eligibility = json!([
+        {"fact": "member.level", "op": ">=", "value": 2},
+        {"any": [{"fact": "member.level", "op": ">=", "value": 3}, {"fact": "stay.nights", "op": "=", "value": 2}]},
+        regulars
+    ]);
+    let save_rules = async || shop.change("/rules", json!({"eligibility": eligibility})).await.ok();
+    let reported = async || {
+        shop.run_job("sale.check_eligibility").await;
+        let open = "select array(select evidence ->> 'conditions' from outbox.anomaly where resolved_at is null)";
+        shop.sql.value::<Vec<String>>(open).await.concat()
+    };
+    save_rules().await;
+    assert_eq!(reported().await, "仅限 SPA 常客");
+    shop.settle_anomaly("SALE_CONDITION_UNMET", "RESOLVED").await.ok();
+    assert_eq!(reported().await, "");
+
+    save_rules().await;
+    assert_eq!(reported().await, "仅限 SPA 常客");
+    shop.member("direct", json!({"facts": {"spaVisits180d": 3}})).await;
+    assert_eq!(reported().await, "");
+}

@@ -1,0 +1,54 @@
+-- Eligibility, explained on a schedule: a condition that no member meets is a slip in a rule, or a CRM gone quiet.
+
+call outbox.define_anomaly_type('SALE_CONDITION_UNMET', 'WARNING', '特卖的购买条件没有会员满足',
+  '抽查的会员都不满足这些条件。请核对规则和 CRM 发来的会员资料。有会员满足后本条自动消除;本就如此的,手工关闭即可。',
+  p_roles => '{REVENUE_MANAGER}');
+
+-- The reasons of such conditions, or null. Only those about the member alone can be tried without a stay.
+create or replace function sale.unmet_conditions(p_campaign sale.campaign) returns text
+language plpgsql stable as $$
+declare
+  v_most_members constant integer := 10000;
+  v_now constant timestamptz := core.now();
+  v_rules constant sale.rule_set := sale.rules(p_campaign);
+  v_last_id constant bigint := (select max(id) from sale.member);
+begin
+  return (
+    with tried as materialized (
+      select sale.buyer_facts(m, null, null, v_rules.facts_used, v_now) as facts
+      from generate_series(v_last_id, 1, -1 - (v_last_id - 1) / v_most_members) spread_id
+      join sale.member m on m.id = spread_id
+    )
+    select string_agg(sale.reason(condition), ';' order by place)
+    from rows from (jsonb_array_elements(v_rules.eligibility), unnest(v_rules.condition_tests))
+      with ordinality listed (condition, test, place)
+    where case
+      when (select bool_and(core.trimmed(comparison ->> 'fact') ~ '^(member|crm)\.') from sale.comparisons(condition))
+      then (select true from tried where sale.holds(test, facts, '{}') limit 1) is null and v_last_id is not null end);
+end $$;
+
+-- What a person has settled is not raised again until the rules change.
+create or replace function sale.check_eligibility() returns boolean
+language plpgsql volatile as $$
+declare
+  v_type constant text := 'SALE_CONDITION_UNMET';
+  v_campaign sale.campaign;
+  v_reasons text;
+begin
+  for v_campaign in select * from sale.campaign order by id loop
+    v_reasons := case when v_campaign.status <> 'DRAFT' and core.now() < v_campaign.closes_at
+      then sale.unmet_conditions(v_campaign) end;
+    if v_reasons is null then
+      perform outbox.resolve_anomaly(v_type, 'campaign', v_campaign.id, 'no condition is unmet');
+    elsif not exists (
+      select from outbox.anomaly
+      where (type, subject_id) = (v_type, v_campaign.id) and resolution <> 'CLEARED'
+        and evidence -> 'ruleVersion' = to_jsonb(v_campaign.rule_version))
+    then
+      perform outbox.open_anomaly(v_type, 'campaign', v_campaign.id,
+        jsonb_build_object('conditions', v_reasons, 'ruleVersion', v_campaign.rule_version));
+    end if;
+  end loop;
+  return false;
+end $$;
+call outbox.define_job('sale.check_eligibility', '5 minutes', 'Looks for conditions of a sale that no member meets.');
