@@ -32,7 +32,7 @@ fn has_done_enough(stage: &Stage, operations: usize) -> bool {
 /// Returns the promises that were broken. `planted_bug` is SQL.
 async fn drill(operations: usize, planted_bug: &str) -> BTreeSet<String> {
     let seed = from_environment("SEED", 1);
-    let stage = Arc::new(Stage::set(planted_bug).await);
+    let stage = Arc::new(Stage::set(operations, planted_bug).await);
     let clerks = (0..CLERKS).map(|clerk| {
         let (stage, mut rng) = (stage.clone(), Rng::with_seed(seed * CLERKS + clerk));
         tokio::spawn(async move {

@@ -5,6 +5,8 @@ use std::time::Duration;
 
 use futures_util::future::join_all;
 use holdfast::PrivatePostgres;
+use jiff::ToSpan;
+use jiff::civil::Date;
 use serde_json::json;
 
 use super::history::History;
@@ -15,6 +17,9 @@ use crate::support::{Caller, Instance, PASSWORD, Sql, create_with_fixtures, even
 pub const DRIVERS: i64 = 20;
 pub const MEMBERS: usize = 100;
 const DATABASE: &str = "drill";
+/// Rooms that a PMS refuses to cancel stay sold, so a long run moves on to fresh nights, while the calendar lasts.
+const CALLS_PER_FORTNIGHT: usize = 45_000;
+const FORTNIGHTS: usize = 23;
 
 pub struct Stage {
     pub instances: Mutex<[Instance; 2]>,
@@ -24,13 +29,13 @@ pub struct Stage {
     pub coordinators: [Caller; 2],
     pub admin: Caller,
     pub buyers: Vec<Caller>,
-    first_night: jiff::civil::Date,
+    start: Date,
     config: String,
     postgres: PrivatePostgres,
 }
 
 impl Stage {
-    pub async fn set(planted_bug: &str) -> Self {
+    pub async fn set(operations: usize, planted_bug: &str) -> Self {
         // A process crash loses nothing that the kernel has, so fsync would only slow the drill.
         let postgres = PrivatePostgres::temporary(&["fsync=off", "max_wal_size=128MB"]).unwrap();
         create_with_fixtures(&postgres, DATABASE);
@@ -43,7 +48,8 @@ impl Stage {
         sql.run(
             &include_str!("stage.sql")
                 .replace(":drivers", &DRIVERS.to_string())
-                .replace(":members", &MEMBERS.to_string()),
+                .replace(":members", &MEMBERS.to_string())
+                .replace(":fortnights", &operations.div_ceil(CALLS_PER_FORTNIGHT).to_string()),
         )
         .await;
         sql.run(planted_bug).await;
@@ -58,7 +64,7 @@ impl Stage {
         Self {
             buyers: buyers.await,
             coordinators: [sign_in("coordinator1").await, sign_in("coordinator2").await],
-            first_night: sql.value("select core.today() + 30").await,
+            start: sql.value("select core.today() + 30").await,
             instances: Mutex::new(instances),
             history: History::default(),
             memory: Mutex::default(),
@@ -69,8 +75,9 @@ impl Stage {
         }
     }
 
-    pub fn night(&self, number: i64) -> String {
-        (self.first_night + jiff::Span::new().days(number)).to_string()
+    /// The first night of the fortnight that is being worked.
+    pub fn first_night(&self) -> Date {
+        self.start + (14 * (self.history.len() / CALLS_PER_FORTNIGHT % FORTNIGHTS) as i64).days()
     }
 
     /// Waits out a crash.

@@ -3,6 +3,7 @@
 use std::time::{Duration, Instant};
 
 use fastrand::Rng;
+use jiff::ToSpan;
 use reqwest::Method;
 use serde_json::{Value, json};
 
@@ -111,7 +112,7 @@ impl Turn<'_> {
     async fn replace_order(&mut self, slot: usize) -> Option<()> {
         let nights = vec![json!({"city": "丽江", "roomCount": 2}); 3];
         let order =
-            json!({"orderNo": self.rng.u64(..).to_string(), "startDate": self.stage.night(0), "nights": nights});
+            json!({"orderNo": self.rng.u64(..).to_string(), "startDate": self.stage.first_night(), "nights": nights});
         let entered = self.post_as_admin("enter order", "/v3/admin/order/orders", order).await.ok()?;
         let (old, _) = std::mem::replace(&mut self.memory().requirements[slot], (entered, None));
         let path = format!("/v3/admin/order/orders/{}/cancel", old["orderId"].as_str()?);
@@ -121,7 +122,7 @@ impl Turn<'_> {
     }
 
     async fn fleet(&mut self) -> Option<()> {
-        let day = self.stage.night(self.rng.i64(0..200));
+        let day = self.stage.first_night() + self.rng.i64(0..200).days();
         let [driver, vehicle] = [(); 2].map(|()| self.rng.i64(1..=DRIVERS));
         let mut body = json!({"driverId": driver, "vehicleId": vehicle, "from": day, "to": day});
         let is_crowded = self.memory().holds.len() > 30;
@@ -161,10 +162,11 @@ impl Turn<'_> {
     /// One buyer in ten walks away. The others wait for their payment to open.
     async fn buy(&mut self) -> Option<()> {
         (self.memory().unpaid.len() < MOST_UNPAID).then_some(())?;
-        let (buyer, first, nights) = (self.rng.usize(..MEMBERS), self.rng.i64(0..12), self.rng.i64(1..=3));
+        let (buyer, nights) = (self.rng.usize(..MEMBERS), self.rng.i64(1..=3));
+        let check_in = self.stage.first_night() + self.rng.i64(0..12).days();
         let stay = json!({
-            "roomTypeId": TWIN.room_type, "checkIn": self.stage.night(first),
-            "checkOut": self.stage.night(first + nights), "rooms": 1, "guests": 2, "expectedTotal": 500 * nights
+            "roomTypeId": TWIN.room_type, "checkIn": check_in, "checkOut": check_in + nights.days(),
+            "rooms": 1, "guests": 2, "expectedTotal": 500 * nights
         });
         let route = (Method::POST, "/v3/sale/campaigns/1/orders");
         let order = self.call("buy", &self.stage.buyers[buyer], route, stay).await.ok()?;
