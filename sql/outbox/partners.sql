@@ -1,9 +1,10 @@
 -- Which partners exist, and how fast they may be called. Both follow the wall clock: neither is business time.
 
 create or replace function outbox.has_partner(p_name text) returns boolean
-language sql stable as $$
-  select exists (select from outbox.partner where name = p_name)
-$$;
+language plpgsql stable as $$
+begin
+  return exists (select from outbox.partner where name = p_name);
+end $$;
 
 -- A field check, like those of core: the name of a configured `[pms.NAME]`, or null.
 create or replace function outbox.pms_name(p_value text, p_field text) returns text

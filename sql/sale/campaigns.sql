@@ -119,9 +119,10 @@ language sql stable as $$
 $$;
 
 create or replace function sale.is_suspended(p_hotel_id bigint) returns boolean
-language sql stable as $$
-  select exists (select from sale.breaker where hotel_id = p_hotel_id and reopened_at is null)
-$$;
+language plpgsql stable as $$
+begin
+  return exists (select from sale.breaker where hotel_id = p_hotel_id and reopened_at is null);
+end $$;
 
 create or replace function sale.room_types_json(p_campaign sale.campaign) returns jsonb
 language sql stable as $$
