@@ -217,7 +217,9 @@ create table sale.waiter (
   device_id text,
   status text not null default 'WAITING',
   order_no text,
-  joined_at timestamptz not null
+  joined_at timestamptz not null,
+  -- Set after an offer that fell through.
+  passed_over_until timestamptz
 );
 create index on sale.waiter (campaign_id, room_type_id, id) where status = 'WAITING';
 create index on sale.waiter (member_id);

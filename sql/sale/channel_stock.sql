@@ -15,6 +15,12 @@ begin
   end if;
 end $$;
 
+-- While the PMS is what limits a channel, a new quota changes what is withheld and not what is on sale.
+create or replace function sale.withheld_under(p_stock sale.channel_stock, p_quota bigint) returns integer
+language sql immutable as $$
+  select case when p_stock.withheld > 0 then greatest(p_stock.withheld + p_quota - p_stock.quota, 0) else 0 end::integer
+$$;
+
 -- A quota counts what is already sold and locked. Quotas may sum to more than the hotel has: the physical layer holds.
 create or replace function sale.set_channel_stock(
   p_actor_id bigint, p_campaign_id bigint, p_channel text, p_room_type_id bigint, p_from date, p_to date,
@@ -41,7 +47,7 @@ begin
   select p_campaign_id, p_room_type_id, v_channel_id, p_from + i, p_quota, true
   from generate_series(0, p_to - p_from) i where p_from + i between v_campaign.stay_from and v_campaign.stay_to
   on conflict (room_type_id, night, campaign_id, channel_id) do update
-  set by_hand = true, quota = case when s.taken <= p_quota then p_quota else
+  set by_hand = true, withheld = sale.withheld_under(s, p_quota), quota = case when s.taken <= p_quota then p_quota else
     core.fail('SALE_QUOTA_BELOW_TAKEN', p_channel || ' ' || s.night, p_quota::text, s.taken::text)::integer end;
 
   perform core.record(p_actor_id, 'SET_CHANNEL_STOCK', 'campaign', p_campaign_id, jsonb_build_object(
@@ -74,7 +80,8 @@ begin
     from part where not by_hand and (p_fully or shared <> free)
     window one_night as (partition by room_type_id, night)
   )
-  update sale.channel_stock s set quota = w.quota from wanted w where s.id = w.id and s.quota <> w.quota;
+  update sale.channel_stock s set quota = w.quota, withheld = sale.withheld_under(s, w.quota)
+  from wanted w where s.id = w.id and s.quota <> w.quota;
 
   update sale.campaign set shared_out_on = v_today where id = p_campaign.id and p_fully;
 end $$;

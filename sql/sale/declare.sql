@@ -66,6 +66,12 @@ begin
     where t.id = p_room_type_id and h.pms is not null and outbox.has_partner('pms.' || h.pms));
 end $$;
 
+-- Its PMS could be neither asked nor booked.
+create or replace function sale.lacks_pms_code(p_room_type stock.room_type) returns boolean
+language sql stable as $$
+  select p_room_type.pms_code is null and sale.pms_of(p_room_type.id) is not null
+$$;
+
 -- The event of a kind that happens once per subject.
 create or replace function sale.event(p_kind text, p_subject_id bigint) returns outbox.event
 language plpgsql stable as $$

@@ -66,6 +66,12 @@ begin
   where o.id = any (v_order_ids) and o.confirmed_at is not null;
 end $$;
 
+create or replace function sale.ask_person_to_tell_hotel(p_order sale.room_order) returns void
+language sql volatile as $$
+  select outbox.open_anomaly('SALE_TELL_HOTEL', 'sale_order', p_order.id,
+    jsonb_build_object('orderNo', p_order.order_no, 'reference', p_order.reservation))
+$$;
+
 -- An order whose reservation exists, or may, keeps its state, rooms and money until the PMS has let it go.
 create or replace function sale.call_off(p_order sale.room_order, p_reason text) returns void
 language plpgsql volatile as $$
@@ -83,8 +89,7 @@ begin
       return;
     end if;
   elsif p_order.status = 'CONFIRMED' and p_order.kind <> 'TEST' then
-    perform outbox.open_anomaly('SALE_TELL_HOTEL', 'sale_order', p_order.id,
-      jsonb_build_object('orderNo', p_order.order_no, 'reference', p_order.reservation));
+    perform sale.ask_person_to_tell_hotel(p_order);
   end if;
   perform sale.cancel(array[p_order.id], p_reason);
   perform sale.close_payment(p_order.id);

@@ -27,6 +27,7 @@
 \ir messages.sql
 \ir endings.sql
 \ir payments.sql
+\ir payment_watch.sql
 \ir reservations.sql
 \ir breaker.sql
 \ir pms_stock.sql

@@ -12,6 +12,9 @@ call outbox.define_kind('sale.refund', 'refund', '退款', 'sale_order', '{FINAN
 call outbox.define_anomaly_type('SALE_REFUND_DUE', 'CRITICAL', '有一笔退款需要人工办理',
   '请把款项退给买家,然后在此登记,并填写退款凭证号。', p_roles => '{FINANCE}', p_outcomes => '{REFUNDED}',
   p_on_settle => 'sale.settle_refund');
+call outbox.define_anomaly_type('SALE_REFUNDED_TWICE', 'CRITICAL', '一笔款项退了两次',
+  '人工退款之后,支付通道又报告原来的退款成功。请核对两笔退款,并联系买家退回多退的款项。', p_roles => '{FINANCE}',
+  p_alerts => true);
 
 -- For orders whose rooms are known to exist. The caller holds them, or has just made them.
 create or replace function sale.ask_for_payment(p_order_ids bigint[]) returns void
@@ -165,15 +168,21 @@ end $$;
 
 create or replace function sale.hear_of_refund(p_event outbox.event, p_news text) returns void
 language plpgsql volatile as $$
+declare
+  v_order constant sale.room_order := sale.locked_order(p_event.subject_id);
+  v_payment sale.payment;
 begin
-  perform sale.locked_order(p_event.subject_id);
-  if p_news = 'COMPLETED' then
+  select * into strict v_payment from sale.payment where order_id = v_order.id and method = 'ONLINE';
+  if p_news = 'COMPLETED' and v_payment.refunded_at is null then
     update sale.payment
     set refunded_at = core.now(), refund_reference = coalesce(p_event.reply ->> 'reference', p_event.key)
-    where order_id = p_event.subject_id and method = 'ONLINE' and refunded_at is null;
-  elsif p_news = 'REFUSED' then
-    perform sale.ask_person_to_refund(p) from sale.payment p
-    where p.order_id = p_event.subject_id and p.method = 'ONLINE' and p.refunded_at is null;
+    where id = v_payment.id;
+    perform outbox.resolve_anomaly('SALE_REFUND_DUE', 'sale_payment', v_payment.id, 'the partner made it after all');
+  elsif p_news = 'COMPLETED' then
+    perform outbox.open_anomaly('SALE_REFUNDED_TWICE', 'sale_payment', v_payment.id,
+      jsonb_build_object('orderNo', v_order.order_no, 'key', p_event.key), v_payment.amount);
+  elsif p_news = 'REFUSED' and v_payment.refunded_at is null then
+    perform sale.ask_person_to_refund(v_payment);
   end if;
 end $$;
 

@@ -16,7 +16,7 @@ call outbox.define_anomaly_type('SALE_PMS_SHORT', 'CRITICAL', '酒店系统的�
 call outbox.define_anomaly_type('SALE_STOCK_GAP', 'WARNING', '渠道库存明显多于酒店系统',
   '多出的部分已自动下架。请与酒店核对房量,并调整渠道配额。', p_roles => '{REVENUE_MANAGER}', p_alerts => true);
 call outbox.define_anomaly_type('SALE_PMS_UNREACHABLE', 'WARNING', '查不到酒店系统的房量',
-  '连续三次查询失败,新订单可能因此超时取消。请检查酒店系统和连接配置。恢复后本条自动消除。',
+  '连续三次查询失败,或房型没有填写酒店系统的代码,买家可能因此无法购买。请检查酒店系统和连接配置。恢复后本条自动消除。',
   p_roles => '{REVENUE_MANAGER}', p_alerts => true);
 
 -- `p_purpose` is ORDERS, CHECK, or LOOK: a dry run, whose answer is only noted.
@@ -229,6 +229,8 @@ create or replace function sale.check_stock() returns boolean
 language plpgsql volatile as $$
 begin
   perform sale.forget_detached_pms(), sale.ask_about_stock();
+  perform sale.report_room('SALE_PMS_UNREACHABLE', t.id, '"the room type has no pmsCode"') from stock.room_type t
+  where t.id in (select room_type_id from sale.live_channel_stock) and sale.lacks_pms_code(t);
   return false;
 end $$;
 call outbox.define_job('sale.check_stock', '5 minutes', 'Compares the channels'' stock with each PMS, and follows it.');

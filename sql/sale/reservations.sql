@@ -63,6 +63,9 @@ declare
 begin
   if p_news = 'ACCEPTED' then
     perform sale.cancel(array[v_order.id], 'STAFF');
+    -- The PMS was asked by our key, and a booking that was made by phone has none.
+    perform sale.ask_person_to_tell_hotel(v_order) from outbox.event reserve
+    where reserve.id = p_event.parent_id and reserve.reply ? 'byHand' and not p_event.reply ? 'byHand';
   elsif p_news = 'REFUSED' and v_order.status = 'CONFIRMED' then
     update sale.room_order set cancel_reason = null where id = v_order.id;
   elsif p_news = 'REFUSED' and v_order.status <> 'CANCELLED' then

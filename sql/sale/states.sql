@@ -66,6 +66,7 @@ call core.define_machine('sale.room_order', array[
 
 call core.define_machine('sale.waiter', array[
   ['WAITING', 'offer', 'OFFERED'],
+  ['OFFERED', 'fall_through', 'WAITING'],
   ['WAITING', 'leave', 'LEFT'],
   ['WAITING', 'lapse', 'LAPSED']
 ]);

@@ -90,6 +90,7 @@ begin
       select array_agg(id) as waiter_ids,
         sale.rooms_left(p_campaign_id, p_room_type_id, channel_id, check_in, check_out, rooms, guests) >= rooms as fits
       from sale.waiter where campaign_id = p_campaign_id and room_type_id = p_room_type_id and status = 'WAITING'
+        and (passed_over_until > (select core.now())) is not true
       group by channel_id, check_in, check_out, rooms, guests
     )
     select jsonb_populate_record(null::sale.request, to_jsonb(w) || jsonb_build_object(
@@ -104,7 +105,7 @@ language plpgsql volatile as $$
 begin
   if p_verdict = 'TAKEN' then
     update sale.waiter set status = 'OFFERED', order_no = p_request.order_no where id = p_request.waiter_id;
-    perform sale.tell_waiter(o) from sale.room_order o where o.order_no = p_request.order_no;
+    perform sale.tell_waiter(o) from sale.room_order o where o.order_no = p_request.order_no and o.status = 'PAYING';
   elsif p_request.earlier_reply is not null
     or p_request.refusal[1] not in ('SALE_SOLD_OUT', 'SALE_NO_LIST_PRICE', 'SALE_NOT_OPEN', 'SALE_NOT_FOR_YOU_YET',
       'SALE_HOTEL_SUSPENDED', 'SALE_ORDER_ENDING')
@@ -112,6 +113,25 @@ begin
     update sale.waiter set status = 'LAPSED' where id = p_request.waiter_id;
   end if;
 end $$;
+
+-- A waiter is told once there is a way to pay. An offer that fails before that costs them no place, but they sit out
+-- a minute, or a partner that refuses everything would be asked for ever. A cancellation holds the campaign.
+create or replace function sale.follow_offer() returns trigger
+language plpgsql volatile as $$
+begin
+  if new.status = 'PAYING' then
+    perform sale.tell_waiter(new) from sale.waiter where member_id = new.member_id and order_no = new.order_no;
+  else
+    update sale.waiter set status = 'WAITING', order_no = null, passed_over_until = core.now() + interval '1 min'
+    where member_id = new.member_id and order_no = new.order_no;
+  end if;
+  return null;
+end $$;
+
+call core.define_trigger('follow_offer', 'after update of status', 'sale.room_order',
+  $$for each row when (old.status = 'CREATING'
+      and (new.status = 'PAYING' or new.status = 'CANCELLED' and new.cancel_reason not in ('BUYER', 'STAFF')))
+    execute function sale.follow_offer()$$);
 
 create or replace function sale.serve_waiting_lists() returns boolean
 language plpgsql volatile as $$

@@ -1,6 +1,7 @@
 use serde_json::json;
 
 use super::*;
+use crate::support::fuzz;
 use crate::support::partner::{Manner, Service};
 
 async fn unpaid() -> (Shop, String) {
@@ -160,6 +161,62 @@ async fn a_payment_that_cannot_be_opened_frees_the_rooms() {
     shop.wait_for(&unknown, "CANCELLED").await;
     assert_eq!(shop.partner.records(Service::Closures).len(), 1);
     assert_money(&shop, &unknown, ("CANCELLED", 0, 0, 0)).await;
+}
+
+#[tokio::test]
+async fn a_partner_that_refuses_every_payment_is_reported_until_it_opens_one() {
+    let shop = Shop::with(&["payment"]).await;
+    shop.partner.next(Service::Payments, [Manner::Refuse; 3]);
+    for expected in ["", "", "SALE_PAYMENTS_REFUSED", ""] {
+        shop.order(&shop.buyer().await, shop.stay(1, 1)).await.ok();
+        shop.quiet().await;
+        shop.run_job("sale.watch_payments").await;
+        assert_eq!(shop.open_anomalies().await.concat(), expected);
+    }
+}
+
+#[tokio::test]
+async fn a_refund_that_was_given_up_and_comes_after_all_is_not_lost_from_sight() {
+    for (is_made_by_hand, expected) in [(false, ""), (true, "SALE_REFUNDED_TWICE")] {
+        let (shop, order) = unpaid().await;
+        shop.pay_online(&order).await;
+        shop.partner.next(Service::Refunds, [Manner::LoseReply]);
+        shop.settle(&order, "cancel").await.ok();
+        shop.quiet().await;
+        shop.settle_anomaly("OUTCOME_UNKNOWN", "REFUSED").await.ok();
+        assert_eq!(shop.open_anomalies().await, ["SALE_REFUND_DUE"]);
+        if is_made_by_hand {
+            shop.settle_anomaly("SALE_REFUND_DUE", "REFUNDED").await.ok();
+        }
+
+        let refund = json!({"type": "refund", "key": shop.key(&order, "refund").await});
+        for _ in 0..2 {
+            shop.partner.call_back(with(shop.callback(&order).await, refund.clone())).await;
+        }
+        assert_money(&shop, &order, ("CANCELLED", 1, 1, 1)).await;
+        assert_eq!(shop.open_anomalies().await.concat(), expected);
+    }
+}
+
+#[tokio::test]
+async fn a_signed_callback_is_never_a_500_however_it_is_damaged() {
+    let (shop, order) = unpaid().await;
+    let (mut rng, rounds) = fuzz::seeded();
+    let usual = with(shop.callback(&order).await, json!({"reference": "R-1"}));
+    let odd = ["1e999999", "-1", "1e-999", "99999999999999999999", "0.001", "null", "[]", "{}", "true", r#""\u0000""#];
+    for _ in 0..rounds * 5 {
+        let mut body = usual.clone();
+        for _ in 0..2 {
+            body[["type", "key", "status", "amount", "reference"][rng.usize(..5)]] = match rng.u8(..3) {
+                0 => json!(fuzz::scribble(&mut rng)),
+                1 => json!(fuzz::scribble(&mut rng).repeat(1000)),
+                _ => serde_json::from_str(odd[rng.usize(..odd.len())]).unwrap(),
+            };
+        }
+        assert!(shop.partner.call_back(body.clone()).await < 500, "{body}\n{}", shop.server.log());
+    }
+    shop.quiet().await;
+    shop.sql.assert_invariants().await;
 }
 
 #[tokio::test]

@@ -80,6 +80,29 @@ async fn a_person_rebooks_or_confirms_what_was_never_sent() {
 }
 
 #[tokio::test]
+async fn cancelling_what_was_booked_by_phone_asks_a_person_to_tell_the_hotel() {
+    let (shop, order) = paid(&[Manner::Throttle(None); 4], true).await;
+    shop.wait_for(&order, "PMS_FAILED").await;
+    shop.settle(&order, "confirm").await.ok();
+    shop.settle(&order, "cancel").await.ok();
+    assert_ends(&shop, &order, "CANCELLED", 0, 1).await;
+    assert_eq!(shop.open_anomalies().await, ["SALE_TELL_HOTEL"]);
+}
+
+#[tokio::test]
+async fn a_room_type_that_loses_its_pms_code_goes_off_sale_and_is_reported() {
+    let shop = Shop::with(PARTNERS).await;
+    let with_code = async |code: &str| {
+        shop.sql.run(&format!("select stock.update_room_type(0, 1, p_pms_code => '{code}')")).await;
+        shop.run_job("sale.check_stock").await;
+        shop.quiet().await;
+        (shop.open_anomalies().await.concat(), shop.order(&shop.buyer().await, shop.stay(1, 1)).await.code)
+    };
+    assert_eq!(with_code("").await, ("SALE_PMS_UNREACHABLE".into(), 810_002));
+    assert_eq!(with_code(PMS_CODE).await, (String::new(), 200));
+}
+
+#[tokio::test]
 async fn staff_cancel_a_reservation_at_the_hotel_before_anything_is_given_back() {
     let (shop, order) = paid(&[], false).await;
     shop.wait_for(&order, "CONFIRMED").await;

@@ -63,6 +63,17 @@ async fn the_channels_share_what_the_pms_has_and_get_back_what_it_frees() {
 }
 
 #[tokio::test]
+async fn a_new_quota_leaves_on_sale_what_the_pms_has() {
+    let shop = Shop::with(&["pms.sim"]).await;
+    shop.partner.set_rooms(PMS_CODE, &shop.date(1), 3);
+    check_stock(&shop).await;
+    for (quota, left) in [(20, 3), (3, 3), (2, 2)] {
+        shop.set_quota("direct", 1, 1, quota).await.ok();
+        assert_eq!(left_on_night_one(&shop).await, [left]);
+    }
+}
+
+#[tokio::test]
 async fn two_campaigns_do_not_each_get_the_whole_figure() {
     let shop = Shop::with(&["pms.sim"]).await;
     shop.partner.set_rooms(PMS_CODE, &shop.date(1), 8);

@@ -1,7 +1,7 @@
 use serde_json::json;
 
 use super::*;
-use crate::support::partner::Service;
+use crate::support::partner::{Manner, Service};
 
 async fn join(shop: &Shop, buyer: &Caller, stay: Value) -> Answer {
     buyer.post(&format!("/v3/sale/campaigns/{}/waiting-list", shop.campaign), stay).await
@@ -70,4 +70,24 @@ async fn a_waiter_who_is_no_longer_eligible_is_passed_over() {
     shop.change("", json!({"sharePercent": 100})).await.ok();
     shop.run_job("sale.serve_waiting_lists").await;
     assert_eq!([&wait_of(&first).await["status"], &wait_of(&second).await["status"]], ["LAPSED", "OFFERED"]);
+}
+
+#[tokio::test]
+async fn an_offer_that_fails_before_it_can_be_paid_costs_no_place_and_sends_no_message() {
+    let shop = Shop::with(&["sms", "payment"]).await;
+    shop.set_quota("direct", 1, 1, 0).await.ok();
+    let waiter = shop.buyer().await;
+    join(&shop, &waiter, shop.stay(1, 1)).await.ok();
+    shop.partner.next(Service::Payments, [Manner::Refuse]);
+    shop.set_quota("direct", 1, 1, 1).await.ok();
+    shop.sql.wait_until("select bool_and(status = 'CANCELLED') from ops.sale_orders").await;
+    shop.run_job("sale.serve_waiting_lists").await;
+    shop.quiet().await;
+    assert_eq!(wait_of(&waiter).await["position"], 1);
+    assert_eq!(shop.partner.calls(Service::Messages).len(), 0);
+
+    shop.sql.advance_clock("1 min").await;
+    shop.partner.wait_for_calls(Service::Messages, 1).await;
+    assert_eq!(shop.status(wait_of(&waiter).await["orderNo"].as_str().unwrap()).await, "PAYING");
+    shop.sql.assert_invariants().await;
 }

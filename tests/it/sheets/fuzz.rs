@@ -1,4 +1,4 @@
-//! Seeded random input for the cell and sheet readers. `FUZZ_SEED` and `FUZZ_ROUNDS` make a longer run.
+//! Seeded random input for the cell and sheet readers.
 
 use std::time::Duration;
 
@@ -9,72 +9,8 @@ use zip::CompressionMethod;
 use super::files::*;
 use super::limits::repacked;
 use super::rate_forms::merged_workbook;
+use crate::support::fuzz::{scribble, seeded};
 use crate::support::{App, Caller};
-
-const PIECES: &[&str] = &[
-    "0",
-    "1",
-    "12",
-    "31",
-    "2031",
-    "99999999999999999999999999999999",
-    "-",
-    "/",
-    ".",
-    ",",
-    "e",
-    "E+",
-    "年",
-    "月",
-    "日",
-    "至",
-    "周",
-    "五",
-    "~",
-    "元",
-    "间",
-    "关",
-    "另议",
-    "¥",
-    "１",
-    " ",
-    "\t",
-    "\r",
-    "\n",
-    "\"",
-    "\0",
-    "\u{feff}",
-    "e\u{301}",
-    "😀",
-    "May",
-    "T00:00",
-    "酒店",
-    "房型",
-    "日期",
-    "合计",
-    "备注:",
-    "(",
-    "%s",
-    "{",
-    "\\",
-    "'",
-    "=",
-    "<",
-    "2031-05-01",
-    "NaN",
-];
-
-fn setting(name: &str, default: u64) -> u64 {
-    std::env::var(name).map_or(default, |value| value.parse().unwrap())
-}
-
-fn seeded() -> (Rng, u64) {
-    (Rng::with_seed(setting("FUZZ_SEED", 7)), setting("FUZZ_ROUNDS", 40))
-}
-
-fn scribble(rng: &mut Rng) -> String {
-    (0..rng.usize(..7)).map(|_| PIECES[rng.usize(..PIECES.len())]).collect()
-}
 
 fn damage(rng: &mut Rng, mut bytes: Vec<u8>) -> Vec<u8> {
     for _ in 0..rng.usize(1..4) {

@@ -3,6 +3,7 @@
 mod client;
 mod cluster;
 pub mod desk;
+pub mod fuzz;
 mod instance;
 pub mod partner;
 mod sql;
