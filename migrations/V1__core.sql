@@ -96,6 +96,7 @@ create table core.login_failure (
 create index on core.login_failure (last_at);
 
 create table core.stored_reply (
+  -- A staff account's id, or a sale member's negated.
   user_id bigint,
   idempotency_key text,
   request_digest bytea not null,

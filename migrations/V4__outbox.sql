@@ -52,7 +52,7 @@ create table outbox.event (
   -- Also the lease's token: a result names the try that it belongs to.
   tries integer not null default 0,
   retry_count integer not null default 0,
-  -- These three are what the budget counts. A manual retry resets them.
+  -- These three are what the budget counts. A manual retry of a quarantined event resets them.
   failures integer not null default 0,
   lookups integer not null default 0,
   exhausted boolean not null default false,

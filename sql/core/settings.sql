@@ -55,7 +55,7 @@ declare
   v_setting core.setting;
 begin
   perform core.begin_command(p_actor_id, 'core.set_setting');
-  perform core.required(p_name, 'name'), core.text_up_to(core.required(p_value, 'value'), 'value', 100);
+  perform core.required(p_name, 'name'), core.text_up_to(core.required(p_value, 'value'), 'value', 1000);
   perform core.lock('core:settings', 0);
 
   select * into v_setting from core.setting where name = p_name;

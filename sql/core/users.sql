@@ -24,6 +24,13 @@ begin
   return v_user;
 end $$;
 
+-- A field check, so that a password given by mistake is never stored.
+create or replace function core.password_hash(p_value text) returns text
+language sql volatile as $$
+  select case when not starts_with(p_value, '$argon2') then core.fail('FIELD_MALFORMED', 'passwordHash')
+    else p_value end
+$$;
+
 create or replace function core.create_user(
   p_actor_id bigint, p_username text, p_display_name text, p_role text, p_password_hash text = null
 ) returns jsonb
@@ -45,7 +52,8 @@ begin
     perform core.fail('USERNAME_TAKEN', v_username);
   end if;
 
-  insert into core.password (user_id, hash) select v_user_id, p_password_hash where p_password_hash is not null;
+  insert into core.password (user_id, hash)
+  select v_user_id, core.password_hash(p_password_hash) where p_password_hash is not null;
   perform core.record(p_actor_id, 'CREATE_USER', 'user', v_user_id, jsonb_build_object('role', p_role));
   return jsonb_build_object('userId', v_user_id);
 end $$;
@@ -107,7 +115,7 @@ language plpgsql volatile as $$
 begin
   perform core.begin_command(p_actor_id, p_operation);
   perform core.lock_user(p_actor_id, p_operation, p_user_id);
-  insert into core.password (user_id, hash) values (p_user_id, core.required(p_hash, 'password'))
+  insert into core.password (user_id, hash) values (p_user_id, core.password_hash(core.required(p_hash, 'password')))
   on conflict (user_id) do update set hash = excluded.hash;
   update core.app_user set credential_version = credential_version + 1 where id = p_user_id;
   perform core.record(p_actor_id, 'SET_PASSWORD', 'user', p_user_id);
@@ -117,13 +125,15 @@ create or replace function core.set_password(p_actor_id bigint, p_user_id bigint
 language sql volatile as $$
   select core.store_password(p_actor_id, 'core.set_password', p_user_id, p_password_hash)
 $$;
-call core.expose('core.set_password', '{SUPER_ADMIN}', 'Set an account''s password, which ends all its tokens.');
+call core.expose('core.set_password', '{SUPER_ADMIN}', 'Set an account''s password, which ends all its tokens.',
+  p_server_only => true);
 
 create or replace function core.change_password(p_actor_id bigint, p_password_hash text) returns void
 language sql volatile as $$
   select core.store_password(p_actor_id, 'core.change_password', p_actor_id, p_password_hash)
 $$;
-call core.expose('core.change_password', core.all_roles(), 'Change your own password, which ends all your tokens.');
+call core.expose('core.change_password', core.all_roles(), 'Change your own password, which ends all your tokens.',
+  p_server_only => true);
 
 create or replace function core.user_json(p_user core.app_user) returns jsonb
 language sql stable as $$

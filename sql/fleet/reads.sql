@@ -144,4 +144,5 @@ begin
     from jsonb_array_elements(v_drivers -> 'records') with ordinality listed (driver, place)
   ), (v_drivers ->> 'total')::bigint);
 end $$;
-call core.expose('fleet.list_schedule', fleet.managers(), 'List the drivers in service, with 14 days of their holds.');
+call core.expose('fleet.list_schedule', fleet.managers(), 'List the drivers in service, with 14 days of their holds.',
+  p_server_only => true);

@@ -31,6 +31,13 @@ async fn a_change_of_access_ends_tokens_on_every_instance() {
 }
 
 #[tokio::test]
+async fn a_password_given_in_place_of_its_hash_is_not_stored() {
+    let app = App::start().await;
+    let refusal = app.sql.refusal("select core.create_user(0, '新人', null, 'FINANCE', 'open sesame')").await;
+    assert!(refusal.message().contains("passwordHash"), "{refusal}");
+}
+
+#[tokio::test]
 async fn changing_your_own_password_needs_the_old_one() {
     let app = App::start().await;
     let lead = app.user("lead").await;

@@ -52,7 +52,7 @@ async fn settings() {
 
 Generated from `core.setting`. Change one in the console, with `PUT /v3/admin/settings`, or with
 `select ops.set_setting(name, value)`. The change is audited, and live on every instance at once.
-A duration needs its unit, as in `3s`, `15min` or `24h`.
+A duration needs its unit, as in `3s`, `15min` or `24h`. A value may have 1,000 characters.
 
 | Name | Default | Range | Meaning |
 |---|---|---|---|";
@@ -67,12 +67,13 @@ async fn sql_reference() {
     let introduction = "# SQL reference
 
 Generated from the database. These functions and views are public; [psql](psql.md) shows how to use them.
-A parameter with `?` may be left out. A super admin may call every operation.
+A parameter with `?` may be left out. A super admin may call every operation, and one that lists no role checks none.
 ";
     let sections = r"with routines as (
           select p.pronamespace::regnamespace::text as domain, p.proname as name, o.roles,
-            format('%s(%s)', p.oid::regproc,
-              regexp_replace(pg_get_function_arguments(p.oid), ' DEFAULT [^,]+', '?', 'g')) as form,
+            format('%s(%s)%s', p.oid::regproc,
+              regexp_replace(pg_get_function_arguments(p.oid), ' DEFAULT [^,]+', '?', 'g'),
+              ': ' || substring(pg_get_function_result(p.oid) from '^(?:TABLE\(|SETOF )([^)]*)')) as form,
             obj_description(p.oid) as summary
           from pg_proc p left join core.operation o on o.name = p.oid::regproc::text
           where p.pronamespace::regnamespace::text !~ '^(pg_|information_schema|public)'
@@ -86,7 +87,7 @@ A parameter with `?` may be left out. A super admin may call every operation.
         select string_agg(section, E'\n\n' order by domain) from (
           select domain, format(E'## %s\n\n| Function or view | Does | Roles |\n|---|---|---|\n%s', domain,
             string_agg(format('| `%s` | %s | %s |', form, replace(summary, E'\n', ' '),
-              array_to_string(roles[2:], ', ')),
+              coalesce(nullif(array_to_string(roles[2:], ', '), ''), roles[1])),
               E'\n' order by name)) as section
           from routines group by domain) domains";
     assert_page("docs/sql-reference.md", introduction, sections).await;
