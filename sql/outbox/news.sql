@@ -56,7 +56,6 @@ begin
     perform set_config('holdfast.waited_ms', case when p_may_wait
       then greatest(0, core.lock_wait_ms() - v_longest_wait_ms)::text else 'first try' end, true),
       core.limit_wait();
-    delete from outbox.news where id = p_news_id;
     select * into v_event from outbox.event where id = v_news.event_id;
     execute (select format('select %s($1, $2)', on_news::regproc) from outbox.kind where name = v_event.kind)
     using v_event, v_news.news;
@@ -72,7 +71,10 @@ begin
       return false;
     end if;
     perform outbox.note_failed_hook(v_news, sqlerrm);
+    return true;
   end;
+  -- Not within the block: a row locked here and deleted in a subtransaction is read by every scan until a vacuum.
+  delete from outbox.news where id = p_news_id;
   return true;
 end $$;
 
