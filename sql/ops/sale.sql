@@ -36,7 +36,7 @@ select h.name as hotel, t.name as room_type, c.night, c.available as pms_rooms, 
   c.wanted - c.on_sale as withheld, c.available < c.surely_ours as is_short, p.asked_at
 from stock.room_type t
 join stock.hotel h on h.id = t.hotel_id and h.pms is not null
-cross join sale.compare_with_pms(t.id) c
+cross join sale.compare_with_pms(t.id, '(,)') c
 join sale.pms_night p on (p.room_type_id, p.night) = (t.id, c.night);
 comment on view ops.pms_stock is 'What each PMS last said it has free, beside what the channels have on sale.';
 
@@ -49,7 +49,7 @@ begin
   if not p_dry_run then
     perform sale.lock_campaigns(array(select campaign_id from sale.live_channel_stock));
     perform sale.forget_detached_pms();
-    perform sale.follow_pms(room_type_id) from (select distinct room_type_id from sale.pms_night) known;
+    perform sale.follow_pms(room_type_id, '(,)') from (select distinct room_type_id from sale.pms_night) known;
   end if;
   perform sale.ask_about_stock(p_dry_run => p_dry_run);
 end $$;

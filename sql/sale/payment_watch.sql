@@ -5,7 +5,7 @@ call outbox.define_anomaly_type('SALE_PAYMENTS_REFUSED', 'CRITICAL', '支付通�
   p_roles => sale.readers(), p_alerts => true);
 
 create or replace function sale.watch_payments() returns boolean
-language plpgsql volatile set enable_seqscan = off as $$
+language plpgsql volatile as $$
 declare
   v_latest record;
 begin
@@ -13,10 +13,9 @@ begin
     max(last_error) as error, max(last_tried_at) as tried_at
   into v_latest
   from (
-    select e.id, e.outcome, e.last_error, e.last_tried_at
-    from (select id from sale.room_order order by id desc limit 500) o
-    join outbox.event e on e.subject_id = o.id and e.kind = 'sale.open_payment' and e.outcome in ('ACCEPTED', 'REFUSED')
-    order by e.id desc limit 3
+    select e.*
+    from (select id from sale.room_order order by id desc limit 500) o, sale.event('sale.open_payment', o.id) e
+    where e.outcome in ('ACCEPTED', 'REFUSED') order by o.id desc limit 3
   ) answered;
 
   if v_latest.outcome = 'ACCEPTED' then

@@ -44,7 +44,7 @@ language sql volatile set search_path = holdfast_command, public as $$
 $$;
 
 -- Per night: the PMS's figure, our rooms that it surely or possibly does not include, and the channels' rooms.
-create or replace function sale.compare_with_pms(p_room_type_id bigint)
+create or replace function sale.compare_with_pms(p_room_type_id bigint, p_nights daterange)
 returns table (night date, available integer, surely_ours bigint, possibly_ours bigint, wanted bigint, on_sale bigint)
 language sql stable as $$
   with ours as materialized (
@@ -54,7 +54,8 @@ language sql stable as $$
     union all
     select check_in, check_out, rooms, paid_at, confirmed_at from sale.room_order
     where status = 'CONFIRMED' and room_type_id = p_room_type_id and kind <> 'TEST' and confirmed_at > (
-      select min(asked_at) from sale.pms_night p where p.room_type_id = p_room_type_id and p.night >= core.today())
+      select min(asked_at) from sale.pms_night p
+      where p.room_type_id = p_room_type_id and p.night <@ p_nights and p.night >= core.today())
   )
   select p.night, p.available, o.surely, o.possibly, s.wanted, s.on_sale
   from sale.pms_night p,
@@ -67,12 +68,13 @@ language sql stable as $$
     select coalesce(sum(quota - taken), 0) as wanted, coalesce(sum(on_sale), 0) as on_sale
     from sale.live_channel_stock s where s.room_type_id = p.room_type_id and s.night = p.night
   ) s
-  where p.room_type_id = p_room_type_id and p.night >= core.today()
+  where p.room_type_id = p_room_type_id and p.night <@ p_nights and p.night >= core.today()
 $$;
 
 -- Gives new orders the PMS's word, oldest first. One that fits only if a reservation under way is already in the
 -- figure is left for the next answer. The caller holds the orders.
-create or replace function sale.give_pms_word(p_room_type_id bigint, p_order_ids bigint[]) returns void
+create or replace function sale.give_pms_word(p_room_type_id bigint, p_nights daterange, p_order_ids bigint[])
+returns void
 language plpgsql volatile as $$
 declare
   v_nights date[];
@@ -85,7 +87,7 @@ declare
   v_refused_ids bigint[] := '{}';
 begin
   select array_agg(night), array_agg(available - possibly_ours), array_agg(available - surely_ours)
-  into v_nights, v_at_least, v_at_most from sale.compare_with_pms(p_room_type_id);
+  into v_nights, v_at_least, v_at_most from sale.compare_with_pms(p_room_type_id, p_nights);
 
   for v_order in
     select id, check_in, check_out, rooms from sale.room_order where id = any (p_order_ids) order by id
@@ -118,7 +120,7 @@ $$;
 
 -- Shares what the PMS has free among all the channels, in proportion to their rooms, and withholds the rest. So an
 -- excess goes at once, and rooms that the front desk frees come back. The caller holds the room type's campaigns.
-create or replace function sale.follow_pms(p_room_type_id bigint) returns void
+create or replace function sale.follow_pms(p_room_type_id bigint, p_nights daterange) returns void
 language plpgsql volatile set plan_cache_mode = force_custom_plan as $$
 declare
   v_most_gap constant integer := core.setting('sale.stock_alert_gap');
@@ -129,7 +131,7 @@ begin
       select sum(rooms) from sale.room_order
       where status = 'CREATING' and awaits_pms_word and room_type_id = p_room_type_id
         and check_in <= c.night and check_out > c.night), 0), 0)) as free
-    from sale.compare_with_pms(p_room_type_id) c
+    from sale.compare_with_pms(p_room_type_id, p_nights) c
   ), shared as (
     select s.id, s.quota - s.taken - sale.share(n.free, s.quota - s.taken,
       sum(s.quota - s.taken) over (partition by s.night order by s.quota - s.taken desc, s.id), n.wanted) as withheld
@@ -177,6 +179,7 @@ declare
   v_purpose constant text := split_part(p_event.occurrence, ' ', 1);
   v_from constant date := p_event.payload ->> 'from';
   v_to constant date := p_event.payload ->> 'to';
+  v_nights daterange := daterange(v_from, v_to, '[]');
   v_order_ids bigint[] := '{}';
 begin
   if p_news = 'ACCEPTED' and v_purpose <> 'LOOK' then
@@ -205,8 +208,15 @@ begin
   where p.asked_at <= excluded.asked_at;
 
   if v_purpose <> 'LOOK' then
-    perform sale.give_pms_word(v_room_type_id, v_order_ids) where cardinality(v_order_ids) > 0;
-    perform sale.follow_pms(v_room_type_id), sale.report_room('SALE_PMS_UNREACHABLE', v_room_type_id, null);
+    perform sale.give_pms_word(v_room_type_id, v_nights, v_order_ids) where cardinality(v_order_ids) > 0;
+    -- An open anomaly may be about other nights, and is rewritten whole.
+    if exists (
+      select from outbox.anomaly
+      where subject_id = v_room_type_id and type in ('SALE_PMS_SHORT', 'SALE_STOCK_GAP') and resolved_at is null)
+    then
+      v_nights := '(,)';
+    end if;
+    perform sale.follow_pms(v_room_type_id, v_nights), sale.report_room('SALE_PMS_UNREACHABLE', v_room_type_id, null);
   end if;
 end $$;
 
