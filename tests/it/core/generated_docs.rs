@@ -75,7 +75,8 @@ A parameter with `?` may be left out. A super admin may call every operation, an
               regexp_replace(pg_get_function_arguments(p.oid), ' DEFAULT [^,]+', '?', 'g'),
               ': ' || substring(pg_get_function_result(p.oid) from '^(?:TABLE\(|SETOF )([^)]*)')) as form,
             obj_description(p.oid) as summary
-          from pg_proc p left join core.operation o on o.name = p.oid::regproc::text
+          from pg_proc p
+          left join core.operation o on o.name = p.oid::regproc::text and p.proargnames[1] = 'p_actor_id'
           where p.pronamespace::regnamespace::text !~ '^(pg_|information_schema|public)'
             and obj_description(p.oid) is not null
           union all

@@ -39,7 +39,7 @@ pub async fn make(stage: &Stage, mut rng: Rng, operations: usize) -> BTreeMap<&'
         stage.partner.next(service, (0..operations).map(manner));
     }
 
-    let (mut made, gap) = (BTreeMap::new(), (operations / 7).min(2500));
+    let (mut made, gap) = (BTreeMap::new(), (operations / 7).min(10_000));
     for (turn, fault) in (gap..operations - gap / 2).step_by(gap).zip(FAULTS.iter().cycle()) {
         let moment = turn + rng.usize(..gap / 4);
         while stage.history.len() < moment {

@@ -37,7 +37,9 @@ pub struct Stage {
 impl Stage {
     pub async fn set(operations: usize, planted_bug: &str) -> Self {
         // A process crash loses nothing that the kernel has, so fsync would only slow the drill.
-        let postgres = PrivatePostgres::temporary(&["fsync=off", "max_wal_size=128MB"]).unwrap();
+        // Each crash restarts autovacuum's clock, so at its usual pace it would never run.
+        let postgres =
+            PrivatePostgres::temporary(&["fsync=off", "max_wal_size=128MB", "autovacuum_naptime=5s"]).unwrap();
         create_with_fixtures(&postgres, DATABASE);
         let partner = Partner::start();
         let config = partner.config_for(&["sms", "payment", "pms.sim", "webhook.alerts", "webhook.events"], 1000);
