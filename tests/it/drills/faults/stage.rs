@@ -36,10 +36,17 @@ pub struct Stage {
 
 impl Stage {
     pub async fn set(operations: usize, planted_bug: &str) -> Self {
-        // A process crash loses nothing that the kernel has, so fsync would only slow the drill.
-        // Each crash restarts autovacuum's clock, so at its usual pace it would never run.
-        let postgres =
-            PrivatePostgres::temporary(&["fsync=off", "max_wal_size=128MB", "autovacuum_naptime=5s"]).unwrap();
+        let postgres = PrivatePostgres::temporary(&[
+            // A process crash loses nothing that the kernel has, so fsync would only slow the drill.
+            "fsync=off",
+            "max_wal_size=128MB",
+            // Each crash restarts autovacuum's clock, so it must look often. But each of its runs discards plans.
+            "autovacuum_naptime=5s",
+            "autovacuum_vacuum_threshold=5000",
+            "autovacuum_vacuum_insert_threshold=20000",
+            "autovacuum_analyze_threshold=20000",
+        ])
+        .unwrap();
         create_with_fixtures(&postgres, DATABASE);
         let partner = Partner::start();
         let config = partner.config_for(&["sms", "payment", "pms.sim", "webhook.alerts", "webhook.events"], 1000);
