@@ -111,7 +111,11 @@ impl Browser {
         let script = "return seen('button, a, summary, label.check, [role=option]').find((each) =>
             (words(each) === arguments[1] || each.role === 'option' && each.firstChild.data === arguments[1])
             && words(each.closest('tr, [data-row], .card') ?? document.body).includes(arguments[0]))";
-        self.element(script, &[mention, words]).await.click().await.unwrap();
+        let deadline = Instant::now() + PATIENCE;
+        // A part that refreshes itself may be replaced between the finding and the click.
+        while let Err(cause) = self.element(script, &[mention, words]).await.click().await {
+            assert!(cause.is_stale_element_reference() && Instant::now() < deadline, "cannot click {words}: {cause}");
+        }
     }
 
     /// The last field with this label.
