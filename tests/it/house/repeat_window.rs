@@ -64,12 +64,7 @@ async fn a_wait_for_stock_does_not_shorten_it() {
     let (requirement, holder) = (desk.claimed().await, desk.database.connect().await);
     holder.run("begin; select from stock.calendar for update").await;
     let submit = tokio::spawn(requirement.submit(&[TWIN.on(1, 1)]));
-    desk.sql
-        .wait_until(
-            "exists (select from pg_stat_activity where datname = current_database() and wait_event_type = 'Lock'
-        and query_start < now() - interval '0.2 s')",
-        )
-        .await;
+    desk.sql.wait_for_waiters(1).await;
     desk.sql.advance_clock("11min").await;
     holder.run("commit").await;
     submit.await.unwrap().ok();

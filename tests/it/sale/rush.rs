@@ -148,7 +148,10 @@ async fn a_stuck_lock_delays_only_those_who_need_it() {
     let night = format!("select from stock.calendar where room_type_id = 1 and night = '{}' for update", shop.date(1));
     let holder = hold(&shop, &night).await;
     let stuck = tokio::spawn(shop.order(&first, shop.stay(1, 1)));
-    shop.sql.wait_for_waiters(1).await;
+    // A batch waits only briefly, and its stuck orders go again with the next.
+    let waiting =
+        "exists (select from pg_stat_activity where wait_event_type = 'Lock' and datname = current_database())";
+    shop.sql.wait_until(waiting).await;
     shop.order(&second, shop.stay(2, 1)).await.ok();
     shop.order(&second, shop.stay(3, 1)).await.refused(810_001);
     assert!(!stuck.is_finished());

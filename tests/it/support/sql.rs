@@ -44,9 +44,11 @@ impl Sql {
         eventually(condition, || self.value(&sql)).await;
     }
 
-    /// Until this many of the database's sessions are blocked on a lock.
+    /// Until this many of the database's sessions are blocked on a lock, and have been for ten times as long as a
+    /// request's first try waits: that one gives up, and its second try reads everything again.
     pub async fn wait_for_waiters(&self, count: usize) {
-        let waiters = "pg_stat_activity where datname = current_database() and wait_event_type = 'Lock'";
+        let waiters = "pg_locks join pg_stat_activity using (pid)
+            where datname = current_database() and not granted and waitstart < now() - interval '250 ms'";
         self.wait_until(&format!("(select count(*) from {waiters}) >= {count}")).await;
     }
 
