@@ -96,7 +96,17 @@ end $$;
 -- Takes a lock only if it is free. It admits one transaction to the next advisory lock, so the server does not
 -- queue that one in process, where other instances could not see that it is under way.
 create or replace function core.try_admit(p_space text, p_id bigint) returns boolean
-language sql volatile as $$
-  select pg_try_advisory_xact_lock(core.lock_key(p_space, p_id))
-    and set_config('holdfast.sole_waiter', 'on', true) = 'on'
-$$;
+language plpgsql volatile as $$
+declare
+  v_key constant bigint := core.lock_key(p_space, p_id);
+begin
+  if not pg_try_advisory_xact_lock(v_key) then
+    -- A rollback frees its locks one by one. So a duplicate that has just won its Idempotency-Key may find its own
+    -- twin still here, and must not be refused for that.
+    if current_setting('holdfast.waited_for_key', true) is distinct from 'on' then
+      return false;
+    end if;
+    perform core.wait_for_lock(v_key);
+  end if;
+  return set_config('holdfast.sole_waiter', 'on', true) = 'on';
+end $$;

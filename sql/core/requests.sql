@@ -43,7 +43,8 @@ begin
   perform core.lock('core:reply:' || p_key, p_actor_id);
   -- The command's deadline has to count this wait too.
   if not core.is_first_try() then
-    perform core.note_waited(core.lock_wait_ms() - core.wait_left_ms());
+    perform core.note_waited(core.lock_wait_ms() - core.wait_left_ms()),
+      set_config('holdfast.waited_for_key', 'on', true);
   end if;
 
   select * into v_stored from core.stored_reply

@@ -48,6 +48,28 @@ async fn duplicates_in_flight_wait_and_get_the_one_reply() {
 }
 
 #[tokio::test]
+async fn a_duplicate_is_no_repeat_of_a_twin_that_is_rolling_back() {
+    let desk = Desk::start().await;
+    desk.sql.set("house.lock_wait", "30s").await;
+    desk.sql.set("house.repeat_window", "1h").await;
+    let requirement = desk.claimed().await.by(&desk.owner.with_header("idempotency-key", "k"));
+    // The twin's two locks, held so that they can be freed one by one.
+    let key = format!("core.lock_key('core:reply:k', {})", desk.owner.id);
+    let window = format!("core.lock_key('house:req:SUBMIT', {})", requirement.id);
+    let twin = desk.database.connect().await;
+    twin.run(&format!("select pg_advisory_lock({key}), pg_advisory_lock({window})")).await;
+
+    let mut duplicate = tokio::spawn(requirement.submit(&[TWIN.on(1, 2)]));
+    for lock in [key, window] {
+        tokio::select! {
+            answer = &mut duplicate => panic!("it did not wait for {lock}: {answer:?}"),
+            () = desk.sql.wait_for_waiters(1) => twin.run(&format!("select pg_advisory_unlock({lock})")).await,
+        }
+    }
+    duplicate.await.unwrap().ok();
+}
+
+#[tokio::test]
 async fn a_command_with_no_data_runs_once_too() {
     let desk = Desk::start().await;
     let requirement = desk.claimed().await.by(&desk.owner.with_header("idempotency-key", "k-3"));
