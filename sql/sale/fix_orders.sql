@@ -7,11 +7,15 @@ call core.define_setting('sale.stuck_after', 'duration', '2h',
 create or replace view sale.stuck_order as
 select o.id, o.order_no, o.status, o.expires_at as stuck_since, e.id as event_id,
   case
+    -- An answer that has come, and is about to move the order.
+    when exists (
+      select from outbox.news n where n.subject_id = o.id and n.subject_kind = 'sale_order' and n.failures < 2
+    ) then 'WAIT'
     when e.id is null then 'NEED_MANUAL'
     when o.looked_into_at is null then 'ASK'
     when o.looked_into_at < (select core.now()) - interval '30 s' or exists (
       select from outbox.attempt a where a.event_id = e.id and a.step = 'LOOK_UP' and a.at > o.looked_into_at
-    ) and not exists (select from outbox.news n where n.subject_id = o.id) then 'NEED_MANUAL'
+    ) then 'NEED_MANUAL'
     else 'WAIT'
   end as action
 from sale.room_order o

@@ -149,6 +149,33 @@ async fn stuck_orders_are_confirmed_cancelled_or_given_to_a_person() {
 }
 
 #[tokio::test]
+async fn a_stuck_order_whose_answer_has_come_is_not_given_to_a_person() {
+    let shop = Shop::with(&["pms.sim"]).await;
+    shop.partner.next(Service::Reservations, [Manner::LoseReply]);
+    let order = shop.paid_by_hand(shop.stay(1, 1)).await;
+    shop.quiet().await;
+    let schedule = shop.database.connect().await;
+    schedule.run("begin; select from outbox.job where name = 'sale.fix_orders' for update").await;
+    shop.sql.set("sale.stuck_after", "1s").await;
+    shop.sql.advance_clock("2 s").await;
+
+    // The answer is recorded, but not yet heard.
+    shop.sql
+        .run(
+            "create function test.delay() returns trigger language plpgsql
+               as $$ begin new.due_at := new.due_at + interval '1 min'; return new; end $$;
+             create trigger delay before insert on outbox.news for each row execute function test.delay()",
+        )
+        .await;
+    shop.sql.run("select ops.fix_orders()").await;
+    shop.sql.wait_until("select status = 'SUCCESS' from outbox.event where kind = 'sale.reserve'").await;
+    assert_eq!(shop.sql.rows("select action from ops.fix_orders()").await, [json!({"action": "WAIT"})]);
+
+    shop.sql.advance_clock("1 min").await;
+    shop.wait_for(&order, "CONFIRMED").await;
+}
+
+#[tokio::test]
 async fn the_schedule_brings_a_paid_order_that_nobody_booked_to_light() {
     let shop = Shop::start().await;
     let order = shop.paid_by_hand(shop.stay(1, 1)).await;
