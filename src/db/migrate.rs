@@ -6,10 +6,9 @@ use anyhow::{Context, ensure};
 use aws_lc_rs::digest;
 use rust_embed::Embed;
 use tokio_postgres::Client;
-use tokio_postgres::error::SqlState;
 use tokio_postgres::types::Type;
 
-use super::Target;
+use super::{Target, giving_way};
 
 refinery::embed_migrations!("migrations");
 
@@ -18,7 +17,6 @@ refinery::embed_migrations!("migrations");
 struct SqlFiles;
 
 const HISTORY_TABLE: &str = "holdfast_migration";
-const INSTALL_TRIES: u32 = 20;
 
 pub async fn run(target: &Target) -> anyhow::Result<()> {
     // refinery takes no lock and opens its own transactions. Ours is a transaction's, on a second connection,
@@ -33,8 +31,10 @@ pub async fn run(target: &Target) -> anyhow::Result<()> {
     .await?;
 
     let mut client = target.connect().await?;
-    apply_migrations(&mut client).await.context("cannot migrate the database")?;
-    install_rules(&mut client).await.context("cannot install the rules")?;
+    giving_way::keep_trying(async || apply_migrations(&mut client).await)
+        .await
+        .context("cannot migrate the database")?;
+    giving_way::keep_trying(async || install_rules(&mut client).await).await.context("cannot install the rules")?;
     Ok(lock.commit().await?)
 }
 
@@ -57,7 +57,7 @@ async fn apply_migrations(client: &mut Client) -> anyhow::Result<()> {
     // Migrations that only a newer binary knows are no error: this one keeps serving during a rolling upgrade.
     let mut runner = migrations::runner().set_abort_missing(false);
     runner.set_migration_table_name(HISTORY_TABLE);
-    for migration in runner.run_async(client).await?.applied_migrations() {
+    for migration in runner.run_async(&mut giving_way::Limited(client)).await?.applied_migrations() {
         tracing::info!(%migration, "applied");
     }
 
@@ -84,16 +84,16 @@ async fn install_rules(client: &mut Client) -> anyhow::Result<()> {
         return Ok(());
     }
 
-    for tries_left in (0..INSTALL_TRIES).rev() {
-        match install_files(client, &files, revision, &checksum).await {
-            Err(error) if tries_left > 0 && lost_to_traffic(&error) => {
-                tracing::info!("a view or table is in use; retrying")
-            }
-            settled => return settled.inspect(|()| tracing::info!(revision, "installed the rules")),
-        }
-        tokio::time::sleep(std::time::Duration::from_millis(500)).await;
+    let transaction = client.transaction().await?;
+    transaction.batch_execute(giving_way::LIMITS).await?;
+    for (path, sql) in &files {
+        transaction.batch_execute(sql).await.with_context(|| format!("sql/{path}"))?;
     }
-    unreachable!("the last try returns")
+    let stamp = "update core.installed_rules set revision = $1, checksum = $2";
+    transaction.execute_typed(stamp, &[(&revision, Type::INT8), (&checksum, Type::TEXT)]).await?;
+    transaction.commit().await?;
+    tracing::info!(revision, "installed the rules");
+    Ok(())
 }
 
 /// The paths and texts that an `install.sql` names with psql's `\ir`, in order.
@@ -109,26 +109,4 @@ pub fn files_included_by(manifest: &str) -> anyhow::Result<Vec<(String, String)>
         }
     }
     Ok(files)
-}
-
-async fn install_files(
-    client: &mut Client,
-    files: &[(String, String)],
-    revision: i64,
-    checksum: &str,
-) -> anyhow::Result<()> {
-    let transaction = client.transaction().await?;
-    // Replacing a view or a trigger takes a lock. Giving way before a deadlock would be detected spares live commands.
-    transaction.batch_execute("set local lock_timeout = '500ms'; set local statement_timeout = 0").await?;
-    for (path, sql) in files {
-        transaction.batch_execute(sql).await.with_context(|| format!("sql/{path}"))?;
-    }
-    let stamp = "update core.installed_rules set revision = $1, checksum = $2";
-    transaction.execute_typed(stamp, &[(&revision, Type::INT8), (&checksum, Type::TEXT)]).await?;
-    Ok(transaction.commit().await?)
-}
-
-fn lost_to_traffic(error: &anyhow::Error) -> bool {
-    let state = error.downcast_ref::<tokio_postgres::Error>().and_then(tokio_postgres::Error::code);
-    state.is_some_and(|state| [SqlState::LOCK_NOT_AVAILABLE, SqlState::T_R_DEADLOCK_DETECTED].contains(state))
 }

@@ -4,6 +4,7 @@
 //! connection for its next borrower.
 
 mod error;
+mod giving_way;
 pub mod migrate;
 pub mod private;
 mod session;

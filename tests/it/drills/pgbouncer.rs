@@ -22,7 +22,6 @@ async fn two_instances_migrate_serve_and_send_through_transaction_pooling() {
     bouncer.start(&mut command, &url).await;
 
     sql.run("update core.installed_rules set checksum = 'older'").await;
-    sql.set("house.lock_wait", "30s").await;
     let partner = Partner::start();
     let instances = [(); 2].map(|()| Instance::serve(&url, &partner.config()));
     assert!(instances[0].log().contains("installed the rules"));

@@ -27,6 +27,7 @@ pub struct Traffic {
 
 impl Traffic {
     pub async fn start(sql: &Sql, bases: &[&str]) -> Self {
+        sql.set("house.lock_wait", "30s").await;
         let admin = Caller::anonymous(bases[0]).signed_in("admin", PASSWORD).await;
         let date: String = sql.value("select (core.today() + 30)::text").await;
         admin.put(&TWIN.calendar_path(), json!({"from": date, "to": date, "total": 1_000_000})).await.ok();

@@ -44,13 +44,19 @@ fn build_next_release() -> PathBuf {
 async fn old_and_new_binaries_serve_together() {
     let next = build_next_release();
     let app = App::start().await;
-    app.sql.set("house.lock_wait", "30s").await;
     let on_old = Traffic::start(&app.sql, &[&app.server.base]).await;
     on_old.wait_for_more(50).await;
 
     let url = app.database.url.clone();
     let start_new = move || Instance::start(Command::new(next).arg("serve").env("DATABASE_URL", url));
-    let new = tokio::task::spawn_blocking(start_new).await.unwrap();
+    // Someone's open transaction keeps the migration from its second table, which must not stop the desk.
+    let reader = app.database.connect().await;
+    reader.run("begin; select from house.requirement").await;
+    let new = tokio::task::spawn_blocking(start_new);
+    app.sql.wait_for_waiters(1).await;
+    on_old.wait_for_more(10).await;
+    reader.run("commit").await;
+    let new = new.await.unwrap();
     let old_restarted = app.another_instance();
     let on_both = Traffic::start(&app.sql, &[&new.base, &old_restarted.base]).await;
     on_both.wait_for_more(100).await;
