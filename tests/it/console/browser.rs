@@ -101,6 +101,11 @@ impl Browser {
         self.element("return seen(arguments[0])[0]", &[selector]).await
     }
 
+    /// Its text, read in one step, since a refresh may replace the element.
+    pub async fn text(&self, selector: &str) -> String {
+        self.until("return seen(arguments[0])[0]?.innerText ?? null", &[selector]).await.as_str().unwrap().into()
+    }
+
     /// Clicks the button, link, menu or option with exactly these words.
     pub async fn click(&self, words: &str) {
         self.click_in("", words).await;

@@ -57,7 +57,7 @@ async fn an_ambiguous_notice_is_checked_and_its_anomaly_settled_with_no_second_s
     let hold = fleet.tried(Manner::LoseReply).await;
     let browser = Browser::signed_in(&fleet, "fleet").await;
     browser.sees("结果未知").await;
-    assert!(!browser.find("#waiting").await.text().await.unwrap().contains("重试"));
+    assert!(!browser.text("#waiting").await.contains("重试"));
     browser.click("核对").await;
     browser.click("核对").await;
     browser.sees("没有重发").await;

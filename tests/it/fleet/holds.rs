@@ -26,6 +26,7 @@ async fn a_driver_or_vehicle_is_never_held_twice_for_a_day() {
 #[tokio::test]
 async fn of_twenty_holds_over_two_instances_one_wins() {
     let fleet = Fleet::start().await;
+    fleet.sql.set("house.lock_wait", "30s").await;
     let (second, crew) = (fleet.another_instance(), fleet.crew().await);
     let callers = [fleet.manager.clone(), fleet.manager.at(&second.base)];
     let answers = join_all((0..20).map(|n| callers[n % 2].post(HOLD, crew.trip(1 + n as u32 % 5, 9)))).await;

@@ -9,6 +9,7 @@ const GOOD_REASON: Option<&str> = Some("原负责人今天起休假十天");
 #[tokio::test]
 async fn one_claim_wins_and_the_others_learn_who() {
     let desk = Desk::start().await;
+    desk.sql.set("house.lock_wait", "30s").await;
     let requirement = desk.pooled().await;
     let callers = [&desk.owner, &desk.colleague, &desk.admin];
     let answers = join_all(callers.map(|caller| requirement.by(caller).claim())).await;

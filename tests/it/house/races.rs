@@ -26,7 +26,8 @@ impl Race {
         if let Lock::Removed = lock {
             desk.sql
                 .run(
-                    "drop function test.insist_on_lock cascade;
+                    "create or replace function test.insist_on_lock() returns trigger
+                     language plpgsql as 'begin return new; end';
                      create or replace function house.lock_requirement(p_requirement_id bigint) returns void
                      language plpgsql as 'begin end'",
                 )

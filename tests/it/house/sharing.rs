@@ -11,7 +11,7 @@ const SHARED: &str = "(select from core.audit where op_type = 'SUBMIT' group by 
 async fn slow_desk(requirements: usize) -> (Desk, Vec<Requirement>) {
     let desk = Desk::start().await;
     desk.sql.set("house.lock_wait", "30s").await;
-    let claimed = join_all((0..requirements).map(|_| desk.claimed())).await;
+    let claimed = desk.several_claimed(requirements).await;
     desk.sql
         .run(
             "create function test.dawdle() returns trigger language plpgsql

@@ -11,7 +11,7 @@ async fn the_last_room_goes_to_one_of_many_over_two_instances() {
     desk.sql.set("house.lock_wait", "30s").await;
     let other = desk.another_instance();
     desk.set_night(TWIN, 2, json!({"total": 1})).await.ok();
-    let requirements = join_all((0..30).map(|_| desk.claimed())).await;
+    let requirements = desk.several_claimed(30).await;
 
     let callers = [desk.owner.clone(), desk.owner.at(&other.base)];
     let wanted = requirements.iter().zip(callers.iter().cycle());
@@ -26,7 +26,7 @@ async fn the_last_room_goes_to_one_of_many_over_two_instances() {
 async fn plans_in_opposite_orders_never_deadlock() {
     let desk = Desk::start().await;
     desk.sql.set("house.lock_wait", "30s").await;
-    let requirements = join_all((0..4).map(|_| desk.claimed())).await;
+    let requirements = desk.several_claimed(4).await;
     let sessions = join_all((0..4).map(|_| desk.database.connect())).await;
 
     // In psql nothing is tried twice, so a deadlock would show as an error.

@@ -40,6 +40,7 @@ async fn each_role_sees_owns_and_settles_its_own_anomalies() {
     fleet.post(&settle, json!({"outcome": "MAYBE", "reason": "试"})).await.refused_for("outcome");
     fleet.post(&settle, json!({"outcome": "ACCEPTED", "reason": " "})).await.refused_for("reason");
     let word = json!({"outcome": "ACCEPTED", "reason": "已电话通知", "reference": "R1"});
+    app.sql.set("house.lock_wait", "30s").await;
     let answers = tokio::join!(fleet.post(&settle, word.clone()), admin.post(&settle, word));
     assert_eq!(answers.0.code + answers.1.code, 200 + 100003, "one of the two wins");
     assert_state(&outbox.event(message).await, "SUCCESS", "ACCEPTED");

@@ -61,8 +61,11 @@ async fn the_board_shows_what_is_happening() {
     shop.partner.next(Service::Reservations, [Manner::Accept, Manner::Drop]);
     let confirmed = shop.paid_by_hand(shop.rooms(1, 1, 2)).await;
     shop.wait_for(&confirmed, "CONFIRMED").await;
+    // An order that finds the campaign busy is tried again, and the board counts each try.
+    shop.quiet().await;
     shop.paid_by_hand(shop.stay(1, 1)).await;
     let buyer = shop.buyer().await;
+    shop.quiet().await;
     let own = order_no(shop.order(&buyer, shop.rooms(1, 1, 3)).await);
     shop.order(&shop.buyer().await, shop.rooms(1, 1, 5)).await.refused(810_001);
     for text in ["退款太慢了", "退款太慢了", "退款还没到账, refund please"] {

@@ -1,4 +1,5 @@
 use futures_util::future::join_all;
+use futures_util::{StreamExt, stream};
 use serde_json::json;
 
 use super::*;
@@ -107,8 +108,9 @@ async fn each_stage_adds_an_audience() {
 #[tokio::test]
 async fn a_share_admits_the_same_members_each_time_and_more_as_it_grows() {
     let shop = Shop::start().await;
-    let buyers = join_all((0..100).map(|_| shop.buyer())).await;
-    let admitted = async || join_all(buyers.iter().map(|buyer| may_buy(&shop, buyer))).await;
+    let buyers: Vec<Caller> = stream::iter(0..100).map(|_| shop.buyer()).buffered(8).collect().await;
+    let admitted =
+        async || -> Vec<bool> { stream::iter(&buyers).map(|buyer| may_buy(&shop, buyer)).buffered(8).collect().await };
     stage(&shop, "CHANNEL", None).await.ok();
     let fifth = admitted().await;
     assert!((10..=30).contains(&fifth.iter().filter(|&&is_in| is_in).count()));

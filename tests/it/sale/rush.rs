@@ -173,7 +173,7 @@ async fn buyers_who_have_queued_too_long_are_told_to_try_again() {
     shop.sql
         .run(
             "create function test.dawdle() returns trigger language plpgsql
-               as $$ begin perform pg_sleep(4); return null; end $$;
+               as $$ begin perform pg_sleep(7); return null; end $$;
              create trigger dawdle after insert on sale.room_order execute function test.dawdle()",
         )
         .await;

@@ -61,7 +61,10 @@ pub struct Database {
 impl Database {
     /// With the staff and the hotels of `sql/fixtures`, and no repeat window.
     pub async fn with_fixtures() -> Self {
-        Self::cloned_from(TEMPLATE).await
+        let database = Self::cloned_from(TEMPLATE).await;
+        // As in a new database. Or every job would be overdue in a long run's later tests, and in no test run alone.
+        database.connect().await.corrupt("update outbox.job set due_at = now() + least(every, '1 minute')").await;
+        database
     }
 
     pub async fn empty() -> Self {

@@ -102,6 +102,15 @@ impl Desk {
         requirement
     }
 
+    /// One by one, so that preparing a test is no race of its own.
+    pub async fn several_claimed(&self, count: usize) -> Vec<Requirement> {
+        let mut requirements = Vec::new();
+        for _ in 0..count {
+            requirements.push(self.claimed().await);
+        }
+        requirements
+    }
+
     pub fn missing(&self) -> Requirement {
         Requirement { id: 404_404, order_id: 404_404, caller: self.owner.clone() }
     }

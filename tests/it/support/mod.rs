@@ -87,7 +87,9 @@ pub fn assert_snapshot(path: &str, actual: &str) {
     assert!(stored == actual, "{path} is out of date; run with UPDATE_SNAPSHOTS=1 and review it: {difference:#?}");
 }
 
-/// For a server that cannot be told to choose its own.
+/// For a server that cannot be told to choose its own. It is below the range that the kernel hands out, so that no
+/// other test takes it while that server starts.
 pub fn free_port() -> u16 {
-    std::net::TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap().port()
+    let mut ports = std::iter::repeat_with(|| fastrand::u16(10_000..32_000));
+    ports.find(|port| std::net::TcpListener::bind(("127.0.0.1", *port)).is_ok()).unwrap()
 }

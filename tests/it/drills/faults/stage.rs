@@ -3,7 +3,7 @@
 use std::sync::Mutex;
 use std::time::Duration;
 
-use futures_util::future::join_all;
+use futures_util::{StreamExt, stream};
 use holdfast::PrivatePostgres;
 use jiff::ToSpan;
 use jiff::civil::Date;
@@ -66,12 +66,12 @@ impl Stage {
         let anonymous = Caller::anonymous(&instances[0].base);
         let sign_in = |name| anonymous.signed_in(name, PASSWORD);
         let admin = sign_in("admin").await;
-        let buyers = join_all((1..=MEMBERS).map(async |member| {
+        let buyers = stream::iter(1..=MEMBERS).map(async |member| {
             let grant = admin.post(&format!("/v3/admin/sale/members/{member}/token"), json!({"channel": "direct"}));
             anonymous.with_token(grant.await.ok()["token"].as_str().unwrap())
-        }));
+        });
         Self {
-            buyers: buyers.await,
+            buyers: buyers.buffered(8).collect().await,
             coordinators: [sign_in("coordinator1").await, sign_in("coordinator2").await],
             start: sql.value("select core.today() + 30").await,
             instances: Mutex::new(instances),

@@ -85,8 +85,11 @@ async fn a_crowd_on_one_requirement_holds_up_nobody_else() {
     desk.sql.set("house.lock_wait", "30s").await;
     let (stuck, other) = (desk.claimed().await, desk.claimed().await);
     let holder = desk.hold_lock(&stuck).await;
-    let crowd: Vec<_> = (0..150).map(|_| tokio::spawn(stuck.clear())).collect();
-    desk.wait_for_metric("holdfast_lock_waits_total 150").await;
+    let mut crowd = Vec::new();
+    while crowd.len() < 150 {
+        crowd.extend((0..15).map(|_| tokio::spawn(stuck.clear())));
+        desk.wait_for_metric(&format!("holdfast_lock_waits_total {}", crowd.len())).await;
+    }
 
     other.submit(&[TWIN.on(1, 1)]).await.ok();
     assert_eq!(stuck.read().await["status"], "PROCESSING");
@@ -101,7 +104,7 @@ async fn a_crowd_on_one_requirement_holds_up_nobody_else() {
 async fn more_stuck_requirements_than_connections_hold_up_nobody_else() {
     let desk = Desk::start().await;
     desk.sql.set("house.lock_wait", "30s").await;
-    let stuck = join_all((0..24).map(|_| desk.claimed())).await;
+    let stuck = desk.several_claimed(24).await;
     let holder = desk.database.connect().await;
     holder.run("begin; select house.lock_requirement(id) from house.requirement").await;
     let waiting: Vec<_> = stuck.iter().map(|requirement| tokio::spawn(requirement.clear())).collect();
