@@ -78,8 +78,10 @@ pub(super) fn route<P: FromPath, I: Input, O: Output>(
         let request_id = request.extensions_mut().remove::<RequestId>().map(|id| id.0);
         let too_large = || Error::named("BODY_TOO_LARGE", [&MOST_BODY_BYTES]);
         let received = input::receive_up_to(request, MOST_BODY_BYTES, too_large).await?;
-        let idempotency = received.idempotency(&app.keys)?;
+        let (idempotency, path, input) = (received.idempotency(&app.keys)?, received.path()?, received.input()?);
+        // A buyer may wait for a batch, and need not keep the headers and the body meanwhile.
+        drop(received);
         let buyer = Buyer { app, claims, request_id, idempotency, operation };
-        Ok(envelope::success(&handler.handle(buyer, received.path()?, received.input()?).await?))
+        Ok(envelope::success(&handler.handle(buyer, path, input).await?))
     });
 }
