@@ -3,12 +3,14 @@
 -- Each installation declares these rows afresh.
 delete from core.error;
 delete from core.operation;
+delete from core.term;
 delete from core.transition;
 
 -- Makes a function an operation: callable over REST, by `p_roles` and by a super admin.
 -- `p_refusal_by_role` names the error for other roles ("*" for the rest), where it is not a plain 403.
 -- `p_server_only` is for a function whose arguments or result suit only the server. It gets no comment, and so is not
 -- public in SQL.
+-- If the function has the parameter `p_version`, its route takes `version`.
 --
 -- A volatile operation is a command, and runs with these settings, which PostgreSQL restores when it returns:
 --   search_path      carries the mark that core.guard looks for; a schema that does not exist is skipped

@@ -48,12 +48,15 @@ insert into core.error (code, name, retryable, message_zh, message_en) values
   (503, 'OUTCOME_UNKNOWN', false, '与数据库的连接中断,本次操作可能已生效,请先刷新核对',
     'The database connection broke and the request may have taken effect: check, or repeat with its Idempotency-Key'),
   (100001, 'NOT_FOUND', false, '%1$s 不存在:%2$s', 'No such %1$s: %2$s'),
+  (100003, 'STALE', false, '%1$s 已于 %2$s 修改了%3$s。本次操作未执行,请核对最新内容后再提交',
+    '%1$s changed %3$s at %2$s. Nothing was done: check what is there now, and send it again'),
   (100502, 'REPEATED', true, '操作正在处理或刚刚完成,请勿重复提交', 'The same action is under way or has just succeeded'),
   (100503, 'BUSY', true, '资源被占用,请稍后重试', 'Someone else is working on this: try again');
 
 -- Raises a catalogue error. psql shows the code and the Chinese text, with the English as DETAIL.
 -- `p_context` is for programs, and travels in a field that psql does not print.
-create or replace function core.raise(p_name text, p_values text[], p_context jsonb) returns void
+create or replace function core.raise(p_name text, p_values text[], p_context jsonb, p_english_values text[] = null)
+returns void
 language plpgsql stable as $$
 declare
   v_error core.error;
@@ -62,7 +65,7 @@ begin
   raise exception using
     errcode = 'HF000',
     message = v_error.code || ' ' || format(v_error.message_zh, variadic p_values),
-    detail = format(v_error.message_en, variadic p_values),
+    detail = format(v_error.message_en, variadic coalesce(p_english_values, p_values)),
     constraint = p_name,
     column = p_context;
 end $$;

@@ -2,8 +2,10 @@
 \ir declare.sql
 \ir errors.sql
 \ir clock.sql
+\ir spelling.sql
 \ir fields.sql
 \ir audit.sql
+\ir versions.sql
 \ir machines.sql
 \ir commands.sql
 \ir settings.sql

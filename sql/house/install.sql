@@ -1,6 +1,7 @@
 \ir errors.sql
 \ir states.sql
 \ir access.sql
+\ir versions.sql
 \ir repeat_window.sql
 \ir items.sql
 \ir tasks.sql
@@ -15,7 +16,7 @@
 \ir clear.sql
 \ir ownership.sql
 \ir finalize.sql
-\ir guests.sql
+\ir guests/install.sql
 \ir orders.sql
 \ir revise.sql
 \ir inquiries.sql
@@ -27,7 +28,6 @@
 \ir hand_over.sql
 
 \ir candidates.sql
-\ir rooming.sql
 \ir history.sql
 \ir statements.sql
 \ir questions.sql

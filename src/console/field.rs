@@ -102,6 +102,11 @@ impl<'a> Field<'a> {
         self.attr("data-type", "clearable")
     }
 
+    /// Sent even by a form that sends only its changes.
+    pub fn always(self) -> Self {
+        self.attr("data-always", "")
+    }
+
     pub fn hint(self, hint: &'a str) -> Self {
         Self { hint: self.language.pick(hint), ..self }
     }

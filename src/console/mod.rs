@@ -10,6 +10,7 @@ mod field;
 mod fleet;
 mod format;
 mod frame;
+mod group;
 mod hotels;
 mod page;
 mod reads;

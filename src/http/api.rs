@@ -115,6 +115,7 @@ impl Api {
             let mut call = Call::from_headers(app, operation, &request)?;
             let understood = input::receive(request).await.and_then(|received| {
                 let understood = (received.path()?, read(&received)?);
+                call.take_version(&received)?;
                 call.take_idempotency_key(&received)?;
                 if paged {
                     call.take_paging(received.query::<Paging>()?);

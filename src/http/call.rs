@@ -8,7 +8,7 @@ use serde::de::DeserializeOwned;
 
 use super::input::{Idempotency, Paging, Received};
 use super::observe::RequestId;
-use super::{App, Claims, Id, NoInput, Reply};
+use super::{App, Claims, Id, NoInput, Reply, Text};
 use crate::db::{Arg, Statement};
 
 /// Checks that the token is not revoked, and gives the actor. `$1` is filled in by `Db::request`.
@@ -23,6 +23,7 @@ pub struct Call {
     args: Vec<Arg>,
     subject: Option<i64>,
     paging: Option<Paging>,
+    version: Option<Text>,
     idempotency: Option<Idempotency>,
 }
 
@@ -59,7 +60,11 @@ impl Call {
         args.append(&mut self.args);
         args.extend(self.paging.into_iter().flat_map(|paging| [paging.page.into(), paging.page_size.into()]));
         let operation = self.operation;
-        let rest: String = (ACTOR_ARGS + 1..=args.len()).map(|n| format!(", ${n}")).collect();
+        let mut rest: String = (ACTOR_ARGS + 1..=args.len()).map(|n| format!(", ${n}")).collect();
+        if let Some(version) = self.version {
+            args.push(version.into());
+            rest += &format!(", p_version => ${}", args.len());
+        }
 
         let sql = match self.idempotency {
             None => format!("select {operation}({ACTOR}{rest})::text"),
@@ -103,11 +108,19 @@ impl Call {
     }
 
     fn new(app: Arc<App>, operation: &'static str, claims: Claims, request_id: Option<String>) -> Self {
-        Self { app, operation, claims, request_id, args: Vec::new(), subject: None, paging: None, idempotency: None }
+        let (args, subject, paging, version, idempotency) = Default::default();
+        Self { app, operation, claims, request_id, args, subject, paging, version, idempotency }
     }
 
     pub(super) fn take_paging(&mut self, paging: Paging) {
         self.paging = Some(paging);
+    }
+
+    pub(super) fn take_version(&mut self, received: &Received) -> Reply<()> {
+        if self.app.catalogue.operations.get(self.operation).is_some_and(|operation| operation.takes_version) {
+            self.version = received.version()?;
+        }
+        Ok(())
     }
 
     pub(super) fn take_idempotency_key(&mut self, received: &Received) -> Reply<()> {

@@ -4,6 +4,9 @@ use std::collections::HashMap;
 
 use crate::db::{Db, Error, Message, Statement};
 
+const OPERATIONS: &str = "select name, summary, roles,
+    exists (select from pg_proc where oid = to_regproc(name) and 'p_version' = any (proargnames)) from core.operation";
+
 pub struct Catalogue {
     errors: HashMap<String, Message>,
     pub operations: HashMap<String, Operation>,
@@ -12,13 +15,14 @@ pub struct Catalogue {
 pub struct Operation {
     pub summary: String,
     pub roles: Vec<String>,
+    pub takes_version: bool,
 }
 
 impl Catalogue {
     pub async fn load(db: &Db) -> anyhow::Result<Self> {
         let read = |sql: &str| db.rows(Statement::new(sql, Vec::new()));
         let errors = read("select name, code, message_zh, message_en from core.error").await?;
-        let operations = read("select name, summary, roles from core.operation").await?;
+        let operations = read(OPERATIONS).await?;
         Ok(Self {
             errors: errors
                 .iter()
@@ -26,7 +30,9 @@ impl Catalogue {
                 .collect(),
             operations: operations
                 .iter()
-                .map(|row| (row.get(0), Operation { summary: row.get(1), roles: row.get(2) }))
+                .map(|row| {
+                    (row.get(0), Operation { summary: row.get(1), roles: row.get(2), takes_version: row.get(3) })
+                })
                 .collect(),
         })
     }

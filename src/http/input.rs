@@ -40,6 +40,12 @@ pub struct Preview {
     pub preview: bool,
 }
 
+#[derive(Deserialize, ToSchema)]
+pub struct Seen {
+    /// As a read gave it. If what this request writes or relies on has changed since, the answer is 100003.
+    version: Option<Text>,
+}
+
 pub struct Idempotency {
     pub key: String,
     pub request_digest: Vec<u8>,
@@ -94,6 +100,14 @@ impl Received {
 
     pub fn query<T: DeserializeOwned>(&self) -> Reply<T> {
         from_query(self.head.uri.query().unwrap_or_default())
+    }
+
+    /// From the query, or else from the JSON body.
+    pub fn version(&self) -> Reply<Option<Text>> {
+        match self.query::<Seen>()?.version {
+            None => Ok(from_json::<Seen>(&self.body)?.version),
+            given => Ok(given),
+        }
     }
 
     pub fn idempotency(&self, keys: &Keys) -> Reply<Option<Idempotency>> {

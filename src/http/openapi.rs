@@ -6,7 +6,7 @@ use serde_json::{Map, Value, json};
 use utoipa::ToSchema;
 
 use super::catalogue::Catalogue;
-use super::input::{FromPath, NoInput, Paging};
+use super::input::{FromPath, NoInput, Paging, Seen};
 
 pub struct Route {
     pub method: Method,
@@ -156,6 +156,7 @@ fn operation(route: &Route, catalogue: &Catalogue) -> anyhow::Result<Value> {
             "default": reply("`code` is the HTTP status.", &refusal)
         }
     });
+    let mut body = route.input.schema();
     if let Access::Open(summary) = route.access {
         operation["summary"] = json!(summary);
     } else if let Access::Buyer(summary) = route.access {
@@ -167,15 +168,26 @@ fn operation(route: &Route, catalogue: &Catalogue) -> anyhow::Result<Value> {
         operation["summary"] = json!(declared.summary);
         operation["description"] = json!(format!("Roles: {}.", declared.roles.join(", ")));
         operation["security"] = json!([{"bearer": []}]);
+        if declared.takes_version {
+            describe_version(route, &mut operation, &mut body);
+        }
     }
     if route.carries != Carries::Json {
         describe_file(route, &mut operation, &refusal);
-    } else if route.method != Method::GET && route.input.schema() != Shape::of::<NoInput>().schema() {
-        let required = route.input.schema().get("required").is_some();
-        operation["requestBody"] =
-            json!({"required": required, "content": {"application/json": {"schema": route.input.schema()}}});
+    } else if route.method != Method::GET && body != Shape::of::<NoInput>().schema() {
+        let required = body.get("required").is_some();
+        operation["requestBody"] = json!({"required": required, "content": {"application/json": {"schema": body}}});
     }
     Ok(operation)
+}
+
+/// It is a field of the JSON body, and of the query where a route has no such body.
+fn describe_version(route: &Route, operation: &mut Value, body: &mut Value) {
+    if route.carries == Carries::Json && route.method != Method::DELETE {
+        body["properties"]["version"] = Shape::of::<Seen>().schema()["properties"]["version"].take();
+    } else if let (Some(parameters), false) = (operation["parameters"].as_array_mut(), route.method == Method::GET) {
+        parameters.extend(Shape::of::<Seen>().query_parameters());
+    }
 }
 
 fn describe_file(route: &Route, operation: &mut Value, refusal: &Value) {

@@ -77,6 +77,8 @@ pub fn template(name: &str, form: &Form, sheets: &[(&str, &[Column])]) -> Reply<
 #[derive(Deserialize, Serialize, ToSchema)]
 pub struct ImportOut {
     pub preview: bool,
+    /// Of a preview that would overwrite something: give it to the import, as `?version=`.
+    pub version: Option<String>,
     pub new: i32,
     pub changed: i32,
     pub unchanged: i32,

@@ -1,30 +1,18 @@
 -- Finding hotels and room types by the names that a file gives them. A place is {"hotel", "city", "roomType", "at"}.
 
--- Case, spaces and the width of letters and brackets do not tell two names apart.
-create or replace function stock.name_key(p_name text) returns text
-language sql immutable as $$
-  select lower(translate(normalize(p_name, nfkc), E' \t\r\n', ''))
-$$;
-
--- 丽江市 is 丽江.
-create or replace function stock.city_key(p_city text) returns text
-language sql immutable as $$
-  select rtrim(stock.name_key(p_city), '市')
-$$;
-
 -- What each place could mean; null where nothing. Of several alike, one that is spelled exactly so wins.
 create or replace function stock.match_places(p_places jsonb)
 returns table (place_no integer, place jsonb, hotel_ids bigint[], room_type_ids bigint[])
 language sql stable set enable_seqscan = on set enable_nestloop = off as $$
   with given as materialized (
-    select n::integer as place_no, p as place, stock.name_key(p ->> 'hotel') as hotel_key,
-      stock.city_key(p ->> 'city') as city_key, stock.name_key(p ->> 'roomType') as room_type_key
+    select n::integer as place_no, p as place, core.name_key(p ->> 'hotel') as hotel_key,
+      core.city_key(p ->> 'city') as city_key, core.name_key(p ->> 'roomType') as room_type_key
     from jsonb_array_elements(p_places) with ordinality as places (p, n)
   ), hotel as (
     select distinct on (g.place_no) g.place_no, array_agg(h.id) as ids
     from given g
-    join stock.hotel h on stock.name_key(h.name) = g.hotel_key
-      and (g.city_key is null or stock.city_key(h.city) = g.city_key),
+    join stock.hotel h on core.name_key(h.name) = g.hotel_key
+      and (g.city_key is null or core.city_key(h.city) = g.city_key),
     lateral (
       select (h.name = g.place ->> 'hotel')::integer + (h.city = g.place ->> 'city' is true)::integer
     ) fit (score)
@@ -33,7 +21,7 @@ language sql stable set enable_seqscan = on set enable_nestloop = off as $$
     select distinct on (g.place_no) g.place_no, array_agg(t.id) as ids
     from given g
     join hotel h on h.place_no = g.place_no and cardinality(h.ids) = 1
-    join stock.room_type t on t.hotel_id = h.ids[1] and stock.name_key(t.name) = g.room_type_key
+    join stock.room_type t on t.hotel_id = h.ids[1] and core.name_key(t.name) = g.room_type_key
     group by g.place_no, t.name = g.place ->> 'roomType' order by g.place_no, t.name = g.place ->> 'roomType' desc
   )
   select g.place_no, g.place, h.ids, t.ids
@@ -50,9 +38,9 @@ declare
 begin
   -- In a fixed order, so that two imports of the same new hotels cannot deadlock.
   for v_place in
-    select distinct on (stock.city_key(place ->> 'city'), stock.name_key(place ->> 'hotel')) place
+    select distinct on (core.city_key(place ->> 'city'), core.name_key(place ->> 'hotel')) place
     from stock.match_places(p_places) where hotel_ids is null and place ? 'city'
-    order by stock.city_key(place ->> 'city'), stock.name_key(place ->> 'hotel'), place ? 'settleType' desc, place_no
+    order by core.city_key(place ->> 'city'), core.name_key(place ->> 'hotel'), place ? 'settleType' desc, place_no
   loop
     insert into stock.hotel (name, city, settle_type)
     values (core.required_text(v_place ->> 'hotel', 'hotel', 100), core.required_text(v_place ->> 'city', 'city', 50),
@@ -79,10 +67,10 @@ begin
     select hotel_ids[1] from stock.match_places(p_places) where cardinality(hotel_ids) = 1));
   for v_missing in
     select * from (
-      select distinct on (hotel_ids[1], stock.name_key(place ->> 'roomType')) place_no, place, hotel_ids[1] as hotel_id,
+      select distinct on (hotel_ids[1], core.name_key(place ->> 'roomType')) place_no, place, hotel_ids[1] as hotel_id,
         core.required_text(place ->> 'roomType', 'roomType', 100) as name
       from stock.match_places(p_places) where cardinality(hotel_ids) = 1 and room_type_ids is null
-      order by hotel_ids[1], stock.name_key(place ->> 'roomType'), place_no
+      order by hotel_ids[1], core.name_key(place ->> 'roomType'), place_no
     ) missing order by place_no
   loop
     insert into stock.room_type (hotel_id, name, room_category)

@@ -6,6 +6,8 @@ import { create, t } from "./dom.js";
 
 const TIME_LIMIT_MS = 120_000;
 export const NO_ANSWER = 0;
+export const STALE = 100003;
+export const REPEATED = 100502;
 
 /** `crypto.randomUUID` is missing on plain HTTP. */
 export function newKey() {

@@ -1,15 +1,20 @@
 // Forms and buttons that call a REST route: `data-send="POST /v3/…/{userId}"`. A refusal keeps all that was typed.
 
-import { NO_ANSWER, newKey, send } from "./api.js";
+import { NO_ANSWER, REPEATED, STALE, newKey, send } from "./api.js";
 import { all, announce, create, expand, on, one, t, toast, valuesAround } from "./dom.js";
+import { changesIn, hasEdits } from "./edits.js";
 import { collect, showRelevant } from "./fields.js";
 import { clearRefusal, confirmed, open, refresh, shown } from "./page.js";
+import { renew } from "./renew.js";
 
 /** @typedef {import("./api.js").Reply} Reply */
 
 /** The keys of requests that have not succeeded yet, so that sending one again cannot do it twice.
  * @type {Map<string, string>} */
 const keys = new Map();
+
+const REPEAT_PATIENCE_MS = 15_000;
+const REPEAT_PAUSE_MS = 500;
 
 /** @param {HTMLElement} source A form, or a button with no form. @param {HTMLElement} button */
 async function act(source, button) {
@@ -18,13 +23,19 @@ async function act(source, button) {
   const form = source instanceof HTMLFormElement ? source : null;
   /** @type {Map<string, HTMLElement>} */
   const paths = new Map();
-  const request = { body: { ...JSON.parse(options.body ?? "{}"), ...(form && collect(form, paths)) }, headers: {} };
+  const typed = form ? collect(form, paths) : {};
+  const sent = form && "changes" in options ? onlyChanges(form, typed, paths) : typed;
+  if (!sent) return;
+  const request = { body: { ...JSON.parse(options.body ?? "{}"), ...sent }, headers: {} };
   if (!announce(source, "holdfast:sending", request)) return;
 
   const [method, address] = (options.send ?? "").split(" ");
   const values = valuesAround(button);
-  const path = expand(address, { ...values, ...request.body });
+  const version = method === "GET" ? undefined : values.version;
   const files = all("input[type=file]", source).flatMap((input) => [...input.files]);
+  let path = expand(address, { ...values, ...typed, ...request.body });
+  if (version && files.length > 0) path += `${path.includes("?") ? "&" : "?"}version=${encodeURIComponent(version)}`;
+  else if (version) request.body.version = version;
   const identity = JSON.stringify([method, path, request.body, files.map((file) => [file.name, file.lastModified])]);
   const key = keys.get(identity) ?? newKey();
   keys.set(identity, key);
@@ -33,7 +44,8 @@ async function act(source, button) {
   source.ariaBusy = "true";
   const body = method === "GET" ? undefined : form && files.length > 0 ? new FormData(form) : request.body;
   const writes = method !== "GET" && !("previews" in options);
-  const reply = await send(method, path, body, { ...(writes && { "Idempotency-Key": key }), ...request.headers });
+  const attempt = () => send(method, path, body, { ...(writes && { "Idempotency-Key": key }), ...request.headers });
+  const reply = await (version ? pastRepeatWindow(attempt) : attempt());
   if (reply.success) {
     keys.delete(identity);
     if (announce(source, "holdfast:sent", { data: reply.data, button })) {
@@ -41,9 +53,54 @@ async function act(source, button) {
       await finish(source, options, reply.data);
     }
   } else if (announce(source, "holdfast:refused", reply)) {
-    showRefusal(source, reply, paths);
+    if (reply.code === STALE && version) await showStale(source, reply);
+    else showRefusal(source, reply, paths);
   }
   source.ariaBusy = null;
+}
+
+/**
+ * What a `data-changes` form sends; or null, once it has said why there is nothing to send.
+ * @param {HTMLFormElement} form @param {import("./dom.js").Values} typed @param {Map<string, HTMLElement>} paths
+ */
+function onlyChanges(form, typed, paths) {
+  const { changes, emptied } = changesIn(form, typed, paths);
+  if (emptied) {
+    const message = `${emptied} ${t("不能清空|cannot be emptied")}`;
+    showRefusal(form, { success: false, code: 400, message, data: null }, paths);
+  } else if (!changes) {
+    form.closest("dialog")?.close();
+    toast(t("没有修改|Nothing was changed"));
+  }
+  return emptied ? null : changes;
+}
+
+/**
+ * A second night saved within seconds is no repeat. A true one is harmless too, because its version is stale.
+ * @param {() => Promise<Reply>} attempt
+ */
+async function pastRepeatWindow(attempt) {
+  const deadline = Date.now() + REPEAT_PATIENCE_MS;
+  let reply = await attempt();
+  while (reply.code === REPEATED && Date.now() < deadline) {
+    await new Promise((resolve) => setTimeout(resolve, REPEAT_PAUSE_MS));
+    reply = await attempt();
+  }
+  return reply;
+}
+
+/** Shows what is there now, with what was typed laid over it. @param {HTMLElement} source @param {Reply} reply */
+async function showStale(source, reply) {
+  if (!(source instanceof HTMLFormElement)) {
+    await refresh();
+    return toast(reply.message, true);
+  }
+  const renewed = await renew(source);
+  showRefusal(renewed ?? source, reply);
+  if (renewed || !one("body.desk")) return;
+  const href = source.dataset.current ?? location.href;
+  const link = create("a", { href, target: "_blank" }, t("在新标签页查看最新内容|See it in a new tab"));
+  one(".refusal", source)?.append(" ", link);
 }
 
 /** An empty address reloads. One on another site, such as a forged `next`, leads home. @param {string} address */
@@ -102,6 +159,10 @@ on("click", "button[data-send]", (button) => {
   if (!button.form || button.type === "button") act(button, button);
 });
 on("change", "form", showRelevant);
+addEventListener("beforeunload", (event) => {
+  const unsaved = all(".desk main form[data-send]:not(dialog form, [aria-busy])").some(hasEdits);
+  if (unsaved) event.preventDefault();
+});
 
 // Rows that repeat: `data-add="id"` copies that <template> to just before it, or with `data-here` to the end of
 // the button's own item. `data-remove` drops its item.

@@ -30,10 +30,16 @@ function press(key, focused) {
   return Boolean(target);
 }
 
+/** As its main button would, or its preview while that one waits for it. @param {HTMLFormElement} form */
+function submit(form) {
+  const buttons = all(":is(.primary, [data-previews]):enabled", form).filter((button) => button.type === "submit");
+  form.requestSubmit(buttons.at(-1));
+}
+
 on("keydown", "body", (_, event) => {
   if (event.isComposing || event.defaultPrevented) return;
   const { key, target } = event;
-  if (key === "Enter" && (event.ctrlKey || event.metaKey)) return target.form?.requestSubmit();
+  if (key === "Enter" && (event.ctrlKey || event.metaKey)) return target.form && submit(target.form);
   if (key === "Escape") return all("details.menu[open]").forEach((menu) => (menu.open = false));
   const isTyping = target.matches("input:not([type=checkbox]), select, textarea") || one("dialog[open]");
   const isHeldDown = event.repeat && key !== "j" && key !== "k";

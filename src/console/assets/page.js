@@ -2,13 +2,18 @@
 
 import { load } from "./api.js";
 import { all, announce, create, expand, on, one, t, toast, valuesAround } from "./dom.js";
+import { isRemembered, remember } from "./edits.js";
 import { fill, reset, showRelevant } from "./fields.js";
 
-/** Shows the page as it is now; or only the parts with these ids. @param {string[]} ids */
-export async function refresh(ids = ["main"]) {
+/** Shows the page as it is now; or only the parts with these ids. @param {string[]} [ids] */
+export async function refresh(ids) {
   const fresh = await load(location.href);
   if (typeof fresh === "string") return toast(`${t("页面未能更新：|The page is out of date: ")}${fresh}`, true);
+  adopt(fresh, ids);
+}
 
+/** @param {Document} fresh @param {string[]} ids */
+export function adopt(fresh, ids = ["main"]) {
   const focusedRow = all("[data-row]").findIndex((row) => row.contains(document.activeElement));
   const scrolled = all(".scroll").map((box) => box.scrollLeft);
   for (const id of ids) {
@@ -31,6 +36,7 @@ export function focusRow(row, preventScroll = false) {
 export function shown(element) {
   all("form", element).forEach(showRelevant);
   announce(element, "holdfast:shown");
+  all("form", element).filter((form) => !isRemembered(form)).forEach(remember);
 }
 
 /** @param {HTMLDialogElement} dialog @param {import("./dom.js").Values} values */
@@ -41,21 +47,29 @@ export function open(dialog, values = {}) {
   fill(dialog, values);
   dialog.showModal();
   shown(dialog);
+  all("form", dialog).forEach(remember);
 }
 
 /** Opens a dialog that the server renders. @param {string} address @param {import("./dom.js").Values} values */
 async function openFrom(address, values = {}) {
   const fragment = await load(address);
   if (typeof fragment === "string") return toast(fragment, true);
+  openFragment(fragment, address, values);
+}
+
+/** @param {Document} fragment @param {string} address @param {import("./dom.js").Values} values */
+export function openFragment(fragment, address, values) {
   const dialog = one("dialog", fragment);
+  dialog.dataset.address = address;
   dialog.addEventListener("close", () => dialog.remove());
   document.body.append(dialog);
   open(dialog, values);
+  return dialog;
 }
 
 /** @param {Element} scope */
 export function clearRefusal(scope) {
-  all(".refusal", scope).forEach((refusal) => refusal.remove());
+  all(".refusal, .theirs", scope).forEach((refusal) => refusal.remove());
   all("[aria-invalid]", scope).forEach((field) => field.removeAttribute("aria-invalid"));
 }
 

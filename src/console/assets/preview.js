@@ -1,5 +1,6 @@
 // Look before you leap: a form's `data-commits` button works only once the very same input has been previewed.
 
+import { STALE } from "./api.js";
 import { all, on, one } from "./dom.js";
 import { fill } from "./fields.js";
 
@@ -11,6 +12,8 @@ function show(form, outcome) {
   one("[data-commits]", form).disabled = !outcome || outcome.refused > 0 || outcome.problems?.length > 0;
   if (!outcome) return;
 
+  // The commit acts on what the preview showed.
+  if (outcome.version) one("[data-commits]", form).dataset.values = JSON.stringify({ version: outcome.version });
   fill(preview, { ...outcome.totals, ...outcome });
   for (const list of all("[data-list]", preview)) {
     const template = one("template", list);
@@ -34,6 +37,7 @@ on("holdfast:sent", "form", (form, event) => {
   event.preventDefault();
   if (edits === editsWhenAsked) show(form, event.detail.data);
 });
+on("holdfast:refused", "form", (form, { detail }) => detail.code === STALE && show(form, null));
 for (const type of ["input", "change", "reset", "holdfast:added"]) {
   on(type, "form", (form) => {
     edits++;

@@ -78,6 +78,7 @@ impl Api {
             if bytes.len() > most_bytes {
                 return Err(too_large());
             }
+            call.take_version(&received)?;
             // A form's boundary is random, so a repeat is known by its file.
             received.body = [digest::digest(&digest::SHA256, &bytes).as_ref(), name.as_bytes()].concat().into();
             call.take_idempotency_key(&received)?;

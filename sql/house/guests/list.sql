@@ -115,6 +115,19 @@ begin
   return true;
 end $$;
 
+-- `p_guests` is a head count, or a list as house.save_rooming takes it, where a guest may also be just a name.
+create or replace function house.insert_guests(p_order_id bigint, p_guests jsonb) returns void
+language plpgsql volatile as $$
+begin
+  if jsonb_typeof(p_guests) = 'number' then
+    update house.tour_order set guest_count = core.in_range(p_guests::text::integer, 'guests', 0, 1000)
+    where id = p_order_id;
+  else
+    perform house.replace_guests(p_order_id, night_count, p_guests) from house.requirement
+    where order_id = p_order_id and status <> 'VOIDED';
+  end if;
+end $$;
+
 -- Names change up to the last day, so a finalized requirement takes them too.
 create or replace function house.save_rooming(p_actor_id bigint, p_requirement_id bigint, p_guests jsonb) returns jsonb
 language plpgsql volatile as $$

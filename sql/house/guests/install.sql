@@ -1,0 +1,2 @@
+\ir list.sql
+\ir rooming.sql
