@@ -1,42 +1,35 @@
 -- Confirming rows, which accepts what the hotel offered for them: fewer rooms, or another price.
 
--- Confirms the kept rows, and removes the other inquiries of their days.
+-- Confirms the kept rows, and removes the others that are named.
 -- The caller moves the holds, as after house.place, and audits `o_detail`.
 create or replace function house.confirm_rows(
-  p_requirement_id bigint, p_day_number integer, p_kept_ids bigint[],
+  p_requirement_id bigint, p_day_number integer, p_kept_ids bigint[], p_removed_ids bigint[],
   out o_detail jsonb, out o_released_ids bigint[], out o_taken stock.demand[]
 )
 language plpgsql volatile as $$
 declare
-  v_days integer[];
   v_overwritten jsonb[];
   v_cut_ids bigint[];
-  v_removed_ids bigint[];
 begin
-  select array_agg(day_number),
-    array_agg(house.terms_json(a)) filter (where num_nonnulls(offered_count, offered_price) > 0),
+  select array_agg(house.terms_json(a)) filter (where num_nonnulls(offered_count, offered_price) > 0),
     array_agg(id) filter (where offered_count is not null and deduct_inventory),
     array_agg((id, room_type_id, stay_date, offered_count)::stock.demand)
       filter (where offered_count is not null and deduct_inventory)
-  into v_days, v_overwritten, v_cut_ids, o_taken
+  into v_overwritten, v_cut_ids, o_taken
   from house.assignment a where id = any (p_kept_ids);
 
   update house.assignment
   set status = 'CONFIRMED', room_count = coalesce(offered_count, room_count),
     settlement_price = coalesce(offered_price, settlement_price), offered_count = null, offered_price = null,
-    reply = case when reply is not null then 'YES' end, held_until = null, earlier_count = null,
-    earlier_confirmed_count = null, earlier_price = null
+    reply = case when reply is not null then 'YES' end, offered_by_link = false, repriced = false,
+    held_until = null, earlier_count = null, earlier_confirmed_count = null, earlier_price = null
   where id = any (p_kept_ids);
   perform house.keep_rebooked(p_requirement_id);
-  v_removed_ids := array(
-    select id from house.assignment
-    where requirement_id = p_requirement_id and day_number = any (v_days) and deleted_at is null
-      and status = 'INQUIRING');
-  perform house.mark_removed(v_removed_ids);
-  o_released_ids := v_removed_ids || v_cut_ids;
+  perform house.mark_removed(p_removed_ids);
+  o_released_ids := p_removed_ids || v_cut_ids;
 
   o_detail := jsonb_build_object(
-    'dayNumber', p_day_number, 'confirmedIds', p_kept_ids, 'removedIds', v_removed_ids, 'overwritten', v_overwritten);
+    'dayNumber', p_day_number, 'confirmedIds', p_kept_ids, 'removedIds', p_removed_ids, 'overwritten', v_overwritten);
 end $$;
 
 create or replace function house.is_confirmable(p_row house.assignment) returns boolean
@@ -45,12 +38,15 @@ language sql immutable as $$
 $$;
 
 create or replace function house.confirm_day(
-  p_actor_id bigint, p_requirement_id bigint, p_day_number integer, p_keep_assignment_ids bigint[] = null
+  p_actor_id bigint, p_requirement_id bigint, p_day_number integer, p_keep_assignment_ids bigint[] = null,
+  p_version text = null
 ) returns void
 language plpgsql volatile as $$
 declare
   v_requirement house.requirement;
+  v_inquiring_ids bigint[];
   v_confirmable_ids bigint[];
+  v_any_asked boolean;
   v_kept_ids bigint[];
   v_confirmed record;
 begin
@@ -62,17 +58,24 @@ begin
   perform house.check_workable(p_actor_id, v_requirement, p_books => true);
   perform house.check_day(v_requirement, p_day_number);
 
-  select array_agg(id) into v_confirmable_ids from house.assignment a
-  where requirement_id = p_requirement_id and day_number = p_day_number and deleted_at is null
-    and house.is_confirmable(a);
+  select array_agg(id), array_agg(id) filter (where house.is_confirmable(a)), bool_or(inquiry_id is not null)
+  into v_inquiring_ids, v_confirmable_ids, v_any_asked from house.assignment a
+  where requirement_id = p_requirement_id and day_number = p_day_number and deleted_at is null and status = 'INQUIRING';
+  v_kept_ids := coalesce(nullif(p_keep_assignment_ids, '{}'), v_confirmable_ids);
+  if v_any_asked or p_version is not null then
+    perform house.check_offers_seen(array[v_requirement.order_id], p_version,
+      array(select id from unnest(v_kept_ids) id where id = any (v_confirmable_ids)));
+    perform house.check_rows_seen(array[v_requirement.order_id], p_version, house.deal_terms(),
+      array[house.night_of(v_requirement, p_day_number)]);
+  end if;
   if v_confirmable_ids is null then
     perform core.fail('NOTHING_TO_CONFIRM', p_day_number::text);
   end if;
-  v_kept_ids := coalesce(nullif(p_keep_assignment_ids, '{}'), v_confirmable_ids);
   perform core.fail('KEEP_NOT_INQUIRING', p_day_number::text, id::text) from unnest(v_kept_ids) id
   where array_position(v_confirmable_ids, id) is null;
 
-  v_confirmed := house.confirm_rows(p_requirement_id, p_day_number, v_kept_ids);
+  v_confirmed := house.confirm_rows(p_requirement_id, p_day_number, v_kept_ids,
+    array(select id from unnest(v_inquiring_ids) id where id <> all (v_kept_ids)));
   perform stock.move_holds('assignment', v_confirmed.o_released_ids, v_confirmed.o_taken);
   perform core.record(p_actor_id, 'CONFIRM_DAY', 'requirement', p_requirement_id, v_confirmed.o_detail);
 end $$;

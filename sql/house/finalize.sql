@@ -8,7 +8,7 @@ language sql stable as $$
     'stays', house.stays_json(array(select a from house.rows_of(array[p_requirement.id]) a), false))
 $$;
 
-create or replace function house.finalize_requirement(p_actor_id bigint, p_requirement house.requirement) returns void
+create or replace function house.check_ready(p_requirement house.requirement) returns void
 language plpgsql volatile as $$
 begin
   perform core.fail('NOT_READY', house.order_no(p_requirement.order_id),
@@ -20,12 +20,29 @@ begin
   from house.progress(p_requirement.id, p_requirement.start_date),
     format('D%s %s', day_number, to_char(stay_date, 'YYYY-MM-DD')) night
   where not ready having count(*) > 0;
-
-  update house.requirement set status = 'FINALIZED' where id = p_requirement.id;
-  perform core.record(p_actor_id, 'FINALIZE', 'requirement', p_requirement.id);
 end $$;
 
-create or replace function house.finalize(p_actor_id bigint, p_requirement_id bigint) returns jsonb
+-- The audit row keeps the doubts that were accepted.
+create or replace function house.finalize_requirements(
+  p_actor_id bigint, p_requirements house.requirement[], p_accept_doubts boolean
+) returns void
+language plpgsql volatile as $$
+declare
+  v_ids constant bigint[] := array(select id from unnest(p_requirements) order by id);
+begin
+  perform house.check_ready(r) from unnest(p_requirements) r order by r.id;
+  if p_accept_doubts is not true then
+    perform house.check_no_doubts(v_ids);
+  end if;
+  update house.requirement set status = 'FINALIZED' where id = any (v_ids);
+  perform core.record(p_actor_id, 'FINALIZE', 'requirement', id,
+    jsonb_build_object('acceptedDoubts', house.doubts_json(array[id])))
+  from unnest(v_ids) id;
+end $$;
+
+create or replace function house.finalize(
+  p_actor_id bigint, p_requirement_id bigint, p_accept_doubts boolean = null, p_version text = null
+) returns jsonb
 language plpgsql volatile as $$
 declare
   v_requirement house.requirement;
@@ -33,11 +50,12 @@ begin
   perform core.begin_command(p_actor_id, 'house.finalize');
   v_requirement := house.locked_requirement(p_requirement_id);
   perform house.check_workable(p_actor_id, v_requirement, p_books => true);
-  perform house.finalize_requirement(p_actor_id, v_requirement);
+  perform house.check_rows_seen(array[v_requirement.order_id], p_version, house.deal_terms());
+  perform house.finalize_requirements(p_actor_id, array[v_requirement], p_accept_doubts);
   return house.voucher_json(v_requirement);
 end $$;
 call house.expose_coordinator_write('house.finalize',
-  'Finish a requirement whose nights are all confirmed and priced. Returns the guest''s voucher.');
+  'Finish a requirement that is confirmed and priced, with no doubt left unaccepted. Returns the guest''s voucher.');
 
 create or replace function house.reopen_requirement(p_actor_id bigint, p_requirement_id bigint, p_reason text)
 returns void

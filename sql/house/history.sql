@@ -1,11 +1,5 @@
 -- Who changed what and when, over all of an order's requirements. It is the audit trail, with names for ids.
 
--- The terms that a command overwrote. A row's terms at any moment are the next of these, or else its present ones.
-create or replace function house.overwritten_terms(p_detail jsonb) returns setof jsonb
-language sql immutable as $$
-  select jsonb_path_query(p_detail, '$.keyvalue() ? (@.key == "from" || @.key == "overwritten").value[*] ? (@ != null)')
-$$;
-
 create or replace function house.list_history(
   p_actor_id bigint, p_requirement_id bigint, p_page integer = null, p_page_size integer = null
 ) returns jsonb

@@ -13,10 +13,31 @@ language sql stable as $$
     and day_number is not null
 $$;
 
+create or replace function house.asked_orders(p_inquiry house.inquiry) returns bigint[]
+language sql stable as $$
+  select array(
+    select distinct r.order_id from house.assignment a join house.requirement r on r.id = a.requirement_id
+    where a.id = any (p_inquiry.assignment_ids))
+$$;
+
+-- What several rows of one night and room type were answered, taken together. Null until all have an answer.
+create or replace function house.joint_answer(p_rows house.assignment[]) returns jsonb
+language sql stable as $$
+  select jsonb_build_object(
+    'reply', case when count(reply) < count(*) then null when every(reply = 'FULL') then 'FULL'
+      when bool_or(reply in ('FULL', 'PARTIAL')) then 'PARTIAL' else min(reply) end,
+    'offeredCount', case when bool_or(reply in ('FULL', 'PARTIAL'))
+      then sum(coalesce(offered_count, room_count)) filter (where reply <> 'FULL') end,
+    'offeredPrice', max(offered_price), 'confirmationNo', string_agg(distinct confirmation_no, ', '),
+    'heldUntil', min(held_until))
+  from unnest(p_rows)
+$$;
+
 -- All that the hotel's link shows: no guest, no remark, and nothing of another hotel.
 create or replace function house.request_json(p_inquiry house.inquiry) returns jsonb
 language sql stable as $$
   select jsonb_build_object('reference', p_inquiry.reference,
+    'version', house.orders_version(house.asked_orders(p_inquiry)),
     'hotelName', (select name from stock.hotel where id = p_inquiry.hotel_id),
     'coordinatorName', core.display_name(p_inquiry.asked_by), 'askedAt', p_inquiry.asked_at,
     'dueAt', p_inquiry.due_at, 'linkExpiresAt', p_inquiry.link_expires_at,
@@ -24,12 +45,7 @@ language sql stable as $$
     'nights', array(
       select jsonb_build_object('stayDate', a.stay_date, 'roomTypeId', t.id, 'roomTypeName', t.name,
         'roomCount', sum(a.room_count), 'price', a.settlement_price, 'confirmed', every(a.status = 'CONFIRMED'),
-        'reply', case when count(a.reply) < count(*) then null when every(a.reply = 'FULL') then 'FULL'
-          when bool_or(a.reply in ('FULL', 'PARTIAL')) then 'PARTIAL' else min(a.reply) end,
-        'offeredCount', case when bool_or(a.reply in ('FULL', 'PARTIAL'))
-          then sum(coalesce(a.offered_count, a.room_count)) filter (where a.reply <> 'FULL') end,
-        'offeredPrice', max(a.offered_price), 'confirmationNo', string_agg(distinct a.confirmation_no, ', '),
-        'heldUntil', min(a.held_until))
+        'lacksNumber', bool_or(a.confirmation_no is null)) || house.joint_answer(array_agg(a))
       from house.asked_rows(p_inquiry) a join stock.room_type t on t.id = a.room_type_id
       group by a.stay_date, t.id, a.settlement_price order by a.stay_date, t.id, a.settlement_price))
 $$;
@@ -73,7 +89,7 @@ declare
   v_inquiry house.inquiry;
 begin
   select array_agg(id order by id), case when count(distinct inquiry_id) = 1
-    and every(inquiry_id is not null and reply is distinct from 'FULL') then min(inquiry_id) end
+    and every(inquiry_id is not null and reply is distinct from 'FULL' and not repriced) then min(inquiry_id) end
   into v_row_ids, v_awaited_id
   from house.rows_of(p_requirement_ids) where hotel_id = p_hotel_id and status = 'INQUIRING';
   if v_row_ids is null then
@@ -89,7 +105,10 @@ begin
     insert into house.inquiry_token (token, inquiry_id)
     values (replace(gen_random_uuid()::text, '-', ''), v_inquiry.id);
 
-    update house.assignment set inquiry_id = v_inquiry.id, reply = nullif(reply, 'FULL') where id = any (v_row_ids);
+    update house.assignment
+    set inquiry_id = v_inquiry.id, repriced = false, reply = nullif(reply, 'FULL'),
+      offered_by_link = offered_by_link and reply is distinct from 'FULL'
+    where id = any (v_row_ids);
     perform core.record(p_actor_id, 'ASK_HOTEL', 'requirement', requirement_id,
       jsonb_build_object('inquiryId', v_inquiry.id, 'hotelId', p_hotel_id, 'askedIds', array_agg(id order by id)))
     from house.assignment where id = any (v_row_ids) group by requirement_id;

@@ -2,10 +2,12 @@
 \ir states.sql
 \ir access.sql
 \ir versions.sql
+\ir row_versions.sql
 \ir repeat_window.sql
 \ir items.sql
 \ir tasks.sql
 \ir removal.sql
+\ir rewrite.sql
 \ir rows.sql
 \ir progress.sql
 \ir stays.sql
@@ -15,12 +17,14 @@
 \ir single_row.sql
 \ir clear.sql
 \ir ownership.sql
+\ir doubts.sql
 \ir finalize.sql
 \ir guests/install.sql
 \ir orders.sql
 \ir revise.sql
 \ir inquiries.sql
 \ir replies.sql
+\ir hotel_link.sql
 
 \ir reads.sql
 \ir search.sql

@@ -70,7 +70,7 @@ end $$;
 
 create or replace function house.transfer(
   p_actor_id bigint, p_requirement_id bigint, p_to_user_id bigint, p_reason text = null,
-  p_skip_upper_limit boolean = null
+  p_skip_upper_limit boolean = null, p_version text = null
 ) returns void
 language plpgsql volatile as $$
 declare
@@ -86,6 +86,7 @@ begin
   end if;
   perform house.check_transfer(p_actor_id, v_by_admin, v_requirement.claimer_id, v_requirement.transfer_count,
     p_to_user_id, p_reason);
+  perform house.check_not_since(array[v_requirement.order_id], p_version, '{CLAIM,TRANSFER,HAND_OVER}', 'owner');
 
   update house.requirement set claimer_id = p_to_user_id, transfer_count = transfer_count + (not v_by_admin)::integer
   where id = p_requirement_id;
@@ -95,7 +96,9 @@ begin
 end $$;
 call house.expose_coordinator_write('house.transfer', 'Hand a requirement, with its rows, to another coordinator.');
 
-create or replace function house.release(p_actor_id bigint, p_requirement_id bigint, p_reason text = null) returns void
+create or replace function house.release(
+  p_actor_id bigint, p_requirement_id bigint, p_reason text = null, p_version text = null
+) returns void
 language plpgsql volatile as $$
 declare
   v_requirement house.requirement;
@@ -113,6 +116,7 @@ begin
   end if;
   perform core.fail('RELEASE_HAS_CONFIRMED') from house.assignment
   where requirement_id = p_requirement_id and deleted_at is null and status = 'CONFIRMED' and day_number is not null;
+  perform house.check_rows_seen(array[v_requirement.order_id], p_version, '{rows}');
 
   v_removed_ids := house.live_row_ids(p_requirement_id);
   -- The rows go first, so that the tasks that this opens are the leaver's.

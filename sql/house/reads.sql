@@ -1,5 +1,20 @@
 -- Reading a requirement. No read takes a lock.
 
+-- The detail of the audit row that cancelled a requirement.
+create or replace function house.cancellation(p_requirement house.requirement) returns jsonb
+language sql stable as $$
+  select case when p_requirement.status = 'CANCELLED' then (
+    select detail from core.audit
+    where subject_id = p_requirement.id and subject_kind = 'requirement' and op_type = 'CANCEL_ORDER') end
+$$;
+
+-- Of the rows whose price is known.
+create or replace function house.confirmed_cost(p_requirement_ids bigint[]) returns numeric
+language sql stable as $$
+  select coalesce(sum(room_count * settlement_price), 0) from house.rows_of(p_requirement_ids)
+  where status = 'CONFIRMED'
+$$;
+
 create or replace function house.requirement_json(p_requirement house.requirement) returns jsonb
 language plpgsql stable set plan_cache_mode = force_generic_plan as $$
 begin
@@ -11,12 +26,15 @@ begin
       'transferCount', p_requirement.transfer_count, 'rejectReason', p_requirement.reject_reason,
       'orderId', o.id, 'orderNo', o.order_no, 'orderStatus', o.status, 'exceptionReason', o.exception_reason,
       'departureCode', o.departure_code, 'groupId', (house.group_of(o.departure_code)).id,
+      'groupStatus', (house.group_of(o.departure_code)).status,
+      'cancelReason', house.cancellation(p_requirement) -> 'reason',
       'guestCount', o.guest_count, 'remark', o.remark,
       'leadGuest', (select (array_agg(name order by id))[1] from house.guest where order_id = o.id),
       'nights', array(
         select jsonb_build_object('dayNumber', day_number, 'stayDate', stay_date, 'city', city, 'roomCount', room_count,
           'confirmedCount', confirmed_count, 'inquiringCount', inquiring_count, 'unpricedCount', unpriced_count,
-          'ready', ready, 'arrange', house.arrange_night(confirmed_count, inquiring_count, refused_count))
+          'ready', ready, 'needed', p_requirement.status not in ('CANCELLED', 'VOIDED'),
+          'arrange', house.arrange_night(confirmed_count, inquiring_count, refused_count))
         from house.progress(p_requirement.id, p_requirement.start_date) order by day_number))
     from house.tour_order o where o.id = p_requirement.order_id
   );
@@ -27,16 +45,18 @@ language plpgsql stable as $$
 declare
   v_role constant text := core.authorize(p_actor_id, 'house.read_requirement');
   v_requirement constant house.requirement := house.existing_requirement(p_requirement_id);
+  v_version constant text := house.requirement_version(v_requirement);
   v_now constant timestamptz := core.now();
 begin
   return house.requirement_json(v_requirement) || jsonb_build_object(
     'currentRequirementId', (
       select id from house.requirement where order_id = v_requirement.order_id and status <> 'VOIDED'),
-    'groupStatus', (house.group_of(v_requirement.departure_code)).status,
-    'totalCost', (
-      select coalesce(sum(room_count * settlement_price), 0) from house.assignment
-      where requirement_id = p_requirement_id and deleted_at is null and status = 'CONFIRMED'
-        and day_number is not null),
+    'version', v_version, 'totalCost', house.confirmed_cost(array[p_requirement_id]),
+    'doubts', house.doubts_json(array[p_requirement_id]),
+    'sleptNights', array(
+      select distinct s.stay_date
+      from jsonb_array_elements_text(house.cancellation(v_requirement) -> 'removedIds') id
+      join house.slept_night s on s.assignment_id = id::bigint order by 1),
     'openTaskCount', (select count(*) from house.task where order_id = v_requirement.order_id and closed_at is null),
     'guests', array(
       select jsonb_build_object('name', name, 'phone', house.masked(phone, v_role)) from house.guest
@@ -44,9 +64,11 @@ begin
     'assignments', array(
       select house.terms_json(a) || jsonb_build_object('arrange', house.arrange(a), 'status', a.status,
         'readOnly', a.day_number is null, 'hotelName', h.name, 'roomTypeName', t.name, 'inquiryId', a.inquiry_id,
-        'askedAt', i.asked_at, 'overdue', (a.status = 'INQUIRING' and a.reply is null and i.due_at < v_now) is true,
+        'askedAt', i.asked_at, 'repriced', a.repriced, 'holdLapsed', (a.held_until <= v_now) is true,
+        'overdue', (a.status = 'INQUIRING' and a.reply is null and not a.repriced and i.due_at < v_now) is true,
         'reply', a.reply, 'offeredCount', a.offered_count, 'offeredPrice', a.offered_price,
-        'confirmationNo', a.confirmation_no, 'heldUntil', a.held_until, 'replyNote', a.reply_note)
+        'confirmationNo', a.confirmation_no, 'heldUntil', a.held_until, 'replyNote', a.reply_note,
+        'version', v_version)
       from house.assignment a
       join stock.hotel h on h.id = a.hotel_id
       join stock.room_type t on t.id = a.room_type_id

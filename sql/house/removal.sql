@@ -35,3 +35,9 @@ begin
     where requirement_id = p_requirement_id and deleted_at is null
       and (p_day_number is null or day_number = p_day_number));
 end $$;
+
+-- A confirmed night that has passed is owed, whatever becomes of its order or its group.
+create or replace function house.is_slept(p_row house.assignment) returns boolean
+language sql stable as $$
+  select p_row.status = 'CONFIRMED' and p_row.day_number is not null and p_row.stay_date < core.today()
+$$;

@@ -15,8 +15,12 @@ begin
   end if;
   perform core.money((p_answer ->> 'price')::numeric, 'price'), house.optional_text(p_answer, '', 'confirmationNo', 64),
     house.optional_text(p_answer, '', 'note', 200);
-  if p_answer ->> 'heldUntil' !~ '^20[0-9]{2}-' then
+  if (p_answer ->> 'price')::numeric = 0 then
+    perform core.fail('OFFER_FREE');
+  elsif p_answer ->> 'heldUntil' !~ '^20[0-9]{2}-' then
     perform core.fail('FIELD_NOT_INSTANT', 'heldUntil');
+  elsif (p_answer ->> 'heldUntil')::timestamptz <= core.now() then
+    perform core.fail('HOLD_PASSED');
   elsif p_answer ->> 'stayDates' is not null and core.list_length(p_answer -> 'stayDates', 'stayDates', 366) = 0 then
     perform core.fail('FIELD_REQUIRED', 'stayDates');
   end if;
@@ -46,51 +50,54 @@ language sql stable as $$
   ) answered
 $$;
 
-create or replace function house.lock_inquiry(p_inquiry house.inquiry) returns void
-language sql volatile as $$
-  select house.lock_orders(array(
-    select r.order_id from house.assignment a join house.requirement r on r.id = a.requirement_id
-    where a.id = any (p_inquiry.assignment_ids)))
-$$;
-
 -- The caller holds the inquiry's orders.
 create or replace function house.apply_answer(
   p_actor_id bigint, p_op_type text, p_inquiry house.inquiry, p_answer jsonb
 ) returns void
 language plpgsql volatile as $$
 declare
+  v_by_link constant boolean := p_op_type = 'HOTEL_REPLY';
   v_note constant text := core.trimmed(p_answer ->> 'note');
-  v_row_ids bigint[];
+  v_before constant house.assignment[] := array(
+    select a from house.read_answer(p_inquiry, p_answer) given join house.assignment a on a.id = given.assignment_id);
 begin
+  if v_before = '{}' then
+    perform core.fail('NOTHING_TO_ANSWER');
+  end if;
   perform core.fail('REPLY_ON_CONFIRMED', to_char(a.stay_date, 'YYYY-MM-DD'))
   from house.read_answer(p_inquiry, p_answer) given join house.assignment a on a.id = given.assignment_id
   where a.status = 'CONFIRMED' and given.reply <> 'YES';
 
-  with answered as (
-    update house.assignment a
-    set reply = given.reply, offered_count = given.offered_count, offered_price = given.offered_price,
-      reply_note = v_note,
-      confirmation_no = coalesce(
-        case when given.reply <> 'FULL' then core.trimmed(p_answer ->> 'confirmationNo') end, a.confirmation_no),
-      held_until = case when given.reply <> 'FULL' and a.status = 'INQUIRING'
-        then coalesce((p_answer ->> 'heldUntil')::timestamptz, a.held_until) end
-    from house.read_answer(p_inquiry, p_answer) given where a.id = given.assignment_id
-    returning a.id
-  )
-  select array_agg(id) into v_row_ids from answered;
-  if v_row_ids is null then
-    perform core.fail('NOTHING_TO_ANSWER');
-  end if;
+  update house.assignment a
+  set reply = given.reply, offered_count = given.offered_count, offered_price = given.offered_price, repriced = false,
+    offered_by_link = v_by_link and given.night_differs and a.status = 'INQUIRING',
+    reply_note = case when a.status = 'CONFIRMED' then coalesce(v_note, a.reply_note) else v_note end,
+    confirmation_no = coalesce(case when v_by_link and a.status = 'CONFIRMED' then a.confirmation_no end,
+      case when given.reply <> 'FULL' then core.trimmed(p_answer ->> 'confirmationNo') end, a.confirmation_no),
+    -- A new answer says that the rooms are there now, so it ends a hold that had lapsed.
+    held_until = case when given.reply <> 'FULL' and a.status = 'INQUIRING' then coalesce(
+      (p_answer ->> 'heldUntil')::timestamptz, case when a.held_until > core.now() then a.held_until end) end
+  from (
+    select answer.*, bool_or(answer.reply <> 'YES') over (partition by was.stay_date, was.room_type_id) as night_differs
+    from house.read_answer(p_inquiry, p_answer) answer join unnest(v_before) was on was.id = answer.assignment_id
+  ) given
+  where a.id = given.assignment_id;
 
   update house.inquiry set last_refused_at = core.now() where id = p_inquiry.id and p_answer ->> 'reply' = 'FULL';
-  perform core.record(p_actor_id, p_op_type, 'requirement', requirement_id, p_answer - 'note' || jsonb_build_object(
-    'inquiryId', p_inquiry.id, 'hotelId', p_inquiry.hotel_id, 'answeredIds', array_agg(id order by id),
-    'reason', v_note))
-  from house.assignment where id = any (v_row_ids) group by requirement_id;
+  -- A plain yes changes no terms, so it makes nobody's page stale.
+  perform core.record(p_actor_id, p_op_type, 'requirement', a.requirement_id, p_answer - 'note' || jsonb_build_object(
+    'inquiryId', p_inquiry.id, 'hotelId', p_inquiry.hotel_id, 'reason', v_note,
+    'answeredIds', array_agg(a.id order by a.id),
+    'offerChangedIds', array_agg(a.id) filter (where (a.reply, a.offered_count, a.offered_price)
+      is distinct from (coalesce(was.reply, 'YES'), was.offered_count, was.offered_price)),
+    'numberedIds', array_agg(a.id) filter (where a.confirmation_no is distinct from was.confirmation_no)))
+  from unnest(v_before) was join house.assignment a using (id) group by a.requirement_id;
 end $$;
 
 -- A confirmation number may come late, so a finalized requirement takes an answer too.
-create or replace function house.record_reply(p_actor_id bigint, p_inquiry_id bigint, p_answer jsonb) returns void
+create or replace function house.record_reply(
+  p_actor_id bigint, p_inquiry_id bigint, p_answer jsonb, p_version text = null
+) returns void
 language plpgsql volatile as $$
 declare
   v_inquiry house.inquiry;
@@ -98,58 +105,17 @@ begin
   perform core.begin_command(p_actor_id, 'house.record_reply');
   perform house.check_answer(p_answer);
   v_inquiry := house.existing_inquiry(p_inquiry_id);
-  perform house.lock_inquiry(v_inquiry);
+  perform house.lock_orders(house.asked_orders(v_inquiry));
   -- An order may have left the group and changed hands since: the owner of any of them may speak for the hotel.
   perform house.check_workable(p_actor_id, r, p_books => false, p_even_finalized => true)
   from (
     select r from house.asked_rows(v_inquiry) a join house.requirement r on r.id = a.requirement_id
     order by r.claimer_id = p_actor_id desc limit 1
   ) owned;
+  perform house.check_rows_seen(house.asked_orders(v_inquiry), p_version,
+    house.asked_terms() || '{offer}' || core.given(p_answer),
+    p_row_ids => array(select assignment_id from house.read_answer(v_inquiry, p_answer)));
   perform house.apply_answer(p_actor_id, 'RECORD_REPLY', v_inquiry, p_answer);
 end $$;
 call house.expose_coordinator_write('house.record_reply',
   'Record a hotel''s answer to an inquiry, or to a part of it.');
-
--- An unknown token, an expired link and a withdrawn request all look the same.
-create or replace function house.inquiry_of_link(p_token text) returns house.inquiry
-language plpgsql stable as $$
-declare
-  v_inquiry house.inquiry;
-begin
-  select i.* into v_inquiry from house.inquiry_token t join house.inquiry i on i.id = t.inquiry_id
-  where t.token = p_token and i.link_expires_at > core.now();
-  if not exists (select from house.asked_rows(v_inquiry)) then
-    perform core.fail('INQUIRY_LAPSED');
-  end if;
-  return v_inquiry;
-end $$;
-
-create or replace function house.read_inquiry_link(p_token text) returns jsonb
-language plpgsql stable as $$
-declare
-  v_inquiry constant house.inquiry := house.inquiry_of_link(p_token);
-begin
-  return house.request_json(v_inquiry);
-end $$;
-
--- Each answer adds to the orders' history, so a link that is used without end expires early.
-create or replace function house.answer_inquiry_link(p_token text, p_answer jsonb) returns jsonb
-language plpgsql volatile as $$
-declare
-  v_most_answers constant integer := 100;
-  v_inquiry house.inquiry;
-begin
-  perform core.begin_command(core.system_actor(), 'house.answer_inquiry_link');
-  -- A stranger with no link never gets to wait for a lock.
-  v_inquiry := house.inquiry_of_link(p_token);
-  perform house.check_answer(p_answer);
-  perform house.lock_inquiry(v_inquiry);
-  v_inquiry := house.inquiry_of_link(p_token);
-  perform house.apply_answer(core.system_actor(), 'HOTEL_REPLY', v_inquiry, p_answer);
-  update house.inquiry
-  set link_answer_count = link_answer_count + 1,
-    link_expires_at = case when link_answer_count + 1 < v_most_answers then link_expires_at else core.now() end
-  where id = v_inquiry.id;
-  return house.request_json(v_inquiry);
-end $$;
-call core.expose('house.answer_inquiry_link', '{}', 'Answer the request that a hotel''s link is about.');

@@ -47,81 +47,6 @@ begin
   return v_rows;
 end $$;
 
--- The hotel agreed to, or was asked about, something else: it must be told, and asked again.
-create or replace function house.reopen_row(
-  p_old house.assignment, p_stay_date date, p_room_type_id bigint, p_room_category text, p_room_count integer
-) returns void
-language plpgsql volatile as $$
-declare
-  v_in_place constant boolean := (p_old.stay_date, p_old.room_type_id) = (p_stay_date, p_room_type_id);
-begin
-  if not house.hotel_knows(p_old) and p_old.inquiry_id is null then
-    return;
-  elsif v_in_place and p_old.room_category = p_room_category and p_old.offered_count = p_room_count
-    and p_old.earlier_count is null
-  then
-    -- Cut to what the hotel itself offered, which is no news to it.
-    update house.assignment
-    set offered_count = null, reply = case when offered_price is null then 'YES' else 'PRICE' end where id = p_old.id;
-    return;
-  elsif house.hotel_knows(p_old) then
-    perform house.tell_hotel(p_old, case when v_in_place then p_room_count else 0 end);
-  end if;
-
-  update house.assignment
-  set status = 'INQUIRING', inquiry_id = null, reply = null, offered_count = null, offered_price = null,
-    held_until = null, reply_note = null, confirmation_no = case when v_in_place then confirmation_no end,
-    -- The task answers for the rooms that were cut, and the row for the rest.
-    (earlier_count, earlier_confirmed_count, earlier_price) = (
-      select least(house.known_count(p_old), p_room_count), least(house.confirmed_count(p_old), p_room_count),
-        house.known_price(p_old)
-      where v_in_place and house.hotel_knows(p_old))
-  where id = p_old.id;
-end $$;
-
--- Rewrites the live row that an item names. Says what the row was and became, and whether its hold must change.
-create or replace function house.rewrite_row(
-  p_requirement house.requirement, p_item house.item,
-  out o_old house.assignment, out o_new house.assignment, out o_stock_moves boolean
-)
-language plpgsql volatile as $$
-declare
-  v_terms record;
-  v_moved boolean;
-begin
-  select * into strict v_terms from house.terms_of(array[p_item], p_requirement.start_date);
-  if p_item.keeps_prices then
-    v_terms.proto_price := p_item.proto_price;
-    v_terms.settlement_price := p_item.settlement_price;
-  end if;
-  select * into strict o_old from house.assignment where id = p_item.assignment_id;
-  v_moved := (o_old.stay_date, o_old.room_type_id, o_old.room_count)
-    <> (v_terms.stay_date, v_terms.room_type_id, v_terms.room_count);
-  o_stock_moves := v_moved or o_old.deduct_inventory <> v_terms.deduct_inventory;
-
-  if o_stock_moves and o_old.deduct_inventory and not exists (
-    select from stock.hold where holder_id = o_old.id and holder_kind = 'assignment' and released_at is null
-  ) then
-    perform core.fail('HOLD_MISSING', o_old.day_number::text);
-  end if;
-
-  if v_moved or o_old.room_category <> v_terms.room_category then
-    perform house.reopen_row(o_old, v_terms.stay_date, v_terms.room_type_id, v_terms.room_category, v_terms.room_count);
-  end if;
-
-  update house.assignment
-  set (day_number, stay_date, hotel_id, room_type_id, room_category, room_count,
-      deduct_inventory, proto_price, settlement_price, settle_type)
-    = (v_terms.day_number, v_terms.stay_date, v_terms.hotel_id, v_terms.room_type_id, v_terms.room_category,
-      v_terms.room_count, v_terms.deduct_inventory, v_terms.proto_price, v_terms.settlement_price, v_terms.settle_type),
-    remark = coalesce(v_terms.remark, remark),
-    replace_reason = coalesce(v_terms.replace_reason, replace_reason),
-    -- A price that the coordinator sets after the hotel's offer is the later word.
-    offered_price = case when settlement_price is not distinct from v_terms.settlement_price then offered_price end
-  where id = o_old.id
-  returning * into o_new;
-end $$;
-
 -- Applies the items' sync flags. It locks every night that the command goes on to touch, because locking the
 -- priced nights now and the held ones later would break the lock order.
 create or replace function house.sync_catalogue(
@@ -176,7 +101,8 @@ begin
       v_rewritten := house.rewrite_row(p_requirement, v_item);
       v_row := v_rewritten.o_new;
       o_rows := array_append(o_rows, v_row);
-      o_overwritten := array_append(o_overwritten, house.terms_json(v_rewritten.o_old));
+      o_overwritten := array_append(o_overwritten, house.terms_json(v_rewritten.o_old)
+        || core.changes(house.terms_json(v_rewritten.o_old), house.terms_json(v_row)));
       continue when not v_rewritten.o_stock_moves;
       o_released_ids := array_append(o_released_ids, v_row.id);
     end if;

@@ -19,7 +19,7 @@ begin
   p_item.assignment_id := p_old.id;
   v_placed := house.place(p_actor_id, p_requirement, array[p_item], null);
   perform stock.move_holds('assignment', v_placed.o_released_ids, v_placed.o_taken);
-  return jsonb_build_object('from', house.terms_json(p_old), 'to', house.terms_json(v_placed.o_rows[1]));
+  return jsonb_build_object('from', v_placed.o_overwritten[1], 'to', house.terms_json(v_placed.o_rows[1]));
 end $$;
 
 create or replace function house.live_row(p_requirement_id bigint, p_assignment_id bigint) returns house.assignment
@@ -35,8 +35,20 @@ begin
   return v_row;
 end $$;
 
+-- A remark or a confirmation number rests only on which booking the row is. Any other field rests on all its terms.
+create or replace function house.check_row_seen(
+  p_requirement house.requirement, p_assignment_id bigint, p_version text, p_written text[]
+) returns void
+language sql stable as $$
+  select house.check_rows_seen(array[p_requirement.order_id], p_version,
+    p_written || '{stayDate,roomTypeId}'
+      || case when not p_written <@ '{remark,confirmationNo}' then house.deal_terms() end
+      || case when 'dayNumber' = any (p_written) then '{itinerary}'::text[] end,
+    p_row_ids => array[p_assignment_id])
+$$;
+
 create or replace function house.update_placement(
-  p_actor_id bigint, p_requirement_id bigint, p_assignment_id bigint, p_item jsonb
+  p_actor_id bigint, p_requirement_id bigint, p_assignment_id bigint, p_item jsonb, p_version text = null
 ) returns void
 language plpgsql volatile as $$
 declare
@@ -51,6 +63,9 @@ begin
   v_requirement := house.locked_requirement(p_requirement_id);
   v_old := house.live_row(p_requirement_id, p_assignment_id);
   perform house.check_workable(p_actor_id, v_requirement, p_books => true);
+  if p_version is not null then
+    perform house.check_row_seen(v_requirement, p_assignment_id, p_version, core.given(p_item) || '{protoPrice}');
+  end if;
   perform core.record(p_actor_id, 'UPDATE_PLACEMENT', 'requirement', p_requirement_id,
     house.move_row(p_actor_id, v_requirement, v_old, v_item));
 end $$;
@@ -68,27 +83,38 @@ $$;
 
 -- `p_changes` has any of an item's fields, and `confirmationNo`. What is left out stays, but for the prices and
 -- the settle type of a row that goes to another night or room type: those are read again.
-create or replace function house.update_assignment(p_actor_id bigint, p_assignment_id bigint, p_changes jsonb)
-returns void
+-- A confirmation number may come late, so a finalized requirement takes that alone.
+create or replace function house.update_assignment(
+  p_actor_id bigint, p_assignment_id bigint, p_changes jsonb, p_version text = null
+) returns void
 language plpgsql volatile as $$
 declare
+  v_fields constant text[] := array['dayNumber', 'hotelId', 'roomTypeId', 'roomCategory', 'roomCount',
+    'deductInventory', 'protoPrice', 'settlementPrice', 'settleType', 'remark', 'confirmationNo'];
   v_changes jsonb;
+  v_written text[];
   v_requirement house.requirement;
   v_old house.assignment;
   v_terms jsonb;
   v_item house.item;
   v_detail jsonb;
+  v_numbered_detail jsonb;
 begin
   perform core.begin_command(p_actor_id, 'house.update_assignment');
   v_changes := jsonb_strip_nulls(
     core.required(case jsonb_typeof(p_changes) when 'object' then p_changes end, 'changes'));
+  v_written := array(select name from unnest(core.given(v_changes)) name where name = any (v_fields));
   perform core.text_up_to(v_changes ->> 'confirmationNo', 'confirmationNo', 64);
   v_requirement := house.lock_order_of_row(p_assignment_id);
   v_old := house.live_row(v_requirement.id, p_assignment_id);
-  perform house.check_workable(p_actor_id, v_requirement, p_books => true);
+  perform house.check_workable(p_actor_id, v_requirement, p_books => true,
+    p_even_finalized => core.given(v_changes) = '{confirmationNo}');
   if v_old.day_number is null then
     perform core.fail('ROW_READ_ONLY', to_char(v_old.stay_date, 'YYYY-MM-DD'));
+  elsif v_written = '{}' and not v_changes ?| '{syncProtocolPrice,syncSettlementPrice,syncSettleType}' then
+    perform core.fail('NO_ROW_CHANGE', array_to_string(v_fields, ', '));
   end if;
+  perform house.check_row_seen(v_requirement, p_assignment_id, p_version, v_written);
 
   v_terms := house.terms_json(v_old);
   v_item := house.parse_item(v_terms || v_changes, '');
@@ -101,14 +127,17 @@ begin
   v_detail := house.move_row(p_actor_id, v_requirement, v_old, v_item);
 
   update house.assignment set confirmation_no = core.trimmed(v_changes ->> 'confirmationNo')
-  where id = p_assignment_id and v_changes ? 'confirmationNo';
+  where id = p_assignment_id and v_changes ? 'confirmationNo'
+    and confirmation_no is distinct from core.trimmed(v_changes ->> 'confirmationNo')
+  returning v_detail || jsonb_build_object('numberedIds', array[id]) into v_numbered_detail;
   perform core.record(p_actor_id, 'UPDATE_ASSIGNMENT', 'requirement', v_requirement.id,
-    v_detail || jsonb_build_object('confirmationNo', v_changes -> 'confirmationNo'));
+    coalesce(v_numbered_detail, v_detail) || jsonb_build_object('confirmationNo', v_changes -> 'confirmationNo'));
 end $$;
 call house.expose_coordinator_write('house.update_assignment',
   'Change some fields of one row. What is left out stays.');
 
-create or replace function house.delete_assignment(p_actor_id bigint, p_assignment_id bigint) returns void
+create or replace function house.delete_assignment(p_actor_id bigint, p_assignment_id bigint, p_version text = null)
+returns void
 language plpgsql volatile as $$
 declare
   v_requirement house.requirement;
@@ -120,6 +149,7 @@ begin
   -- Finalize did not count a read-only row, so its going needs no reopening.
   perform house.check_workable(p_actor_id, v_requirement, p_books => false,
     p_even_finalized => v_row.day_number is null);
+  perform house.check_row_seen(v_requirement, p_assignment_id, p_version, '{rows}');
 
   perform house.remove_rows(array[p_assignment_id]);
   perform core.record(p_actor_id, 'DELETE_ASSIGNMENT', 'requirement', v_requirement.id,

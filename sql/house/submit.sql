@@ -1,8 +1,9 @@
 -- Submitting a plan for some days.
 
 -- Lays a plan over the live rows of its days: ties each item to the row that it rewrites, and says which rows go.
+-- `p_spared_ids` stay although the plan does not name them.
 create or replace function house.overlay_plan(
-  p_requirement_id bigint, inout p_items house.item[], out o_removed_ids bigint[]
+  p_requirement_id bigint, inout p_items house.item[], p_spared_ids bigint[], out o_removed_ids bigint[]
 )
 language plpgsql volatile as $$
 declare
@@ -16,7 +17,7 @@ begin
   ) planned
   join house.assignment a on a.requirement_id = p_requirement_id and a.day_number = planned.day_number
   where a.deleted_at is null and a.room_type_id <> all (planned.room_type_ids)
-    and (a.status = 'INQUIRING' or planned.has_reason);
+    and (a.status = 'INQUIRING' or planned.has_reason) and a.id <> all (p_spared_ids);
 
   for i in 1 .. cardinality(p_items) loop
     v_item := p_items[i];
@@ -33,7 +34,7 @@ end $$;
 -- Makes the items the plan for their days. The caller holds the requirement, has checked who may, moves the
 -- holds, and audits `o_detail`.
 create or replace function house.apply_plan(
-  p_actor_id bigint, p_requirement house.requirement, p_items house.item[],
+  p_actor_id bigint, p_requirement house.requirement, p_items house.item[], p_spared_ids bigint[] = '{}',
   out o_reply jsonb, out o_detail jsonb, out o_released_ids bigint[], out o_taken stock.demand[]
 )
 language plpgsql volatile as $$
@@ -60,7 +61,7 @@ begin
     group by day_number, hotel_id, room_type_id having count(*) > 1;
   end if;
   if v_has_reason or cardinality(house.live_row_ids(p_requirement.id)) > 0 then
-    v_overlay := house.overlay_plan(p_requirement.id, p_items);
+    v_overlay := house.overlay_plan(p_requirement.id, p_items, p_spared_ids);
     p_items := v_overlay.p_items;
     v_removed_ids := v_overlay.o_removed_ids;
   end if;
@@ -79,7 +80,9 @@ begin
   o_taken := v_placed.o_taken;
 end $$;
 
-create or replace function house.submit(p_actor_id bigint, p_requirement_id bigint, p_items jsonb) returns jsonb
+create or replace function house.submit(
+  p_actor_id bigint, p_requirement_id bigint, p_items jsonb, p_version text = null
+) returns jsonb
 language plpgsql volatile as $$
 declare
   v_requirement house.requirement;
@@ -90,6 +93,11 @@ begin
   v_items := house.parse_items(p_items);
   perform house.enter_repeat_window(core.required(p_requirement_id, 'requirementId'), 'SUBMIT', null);
   v_requirement := house.check_workable(p_actor_id, house.locked_requirement(p_requirement_id), p_books => true);
+  if p_version is not null then
+    perform house.check_rows_seen(array[v_requirement.order_id], p_version,
+      house.deal_terms() || '{deductInventory,protoPrice}',
+      array(select house.night_of(v_requirement, day_number) from unnest(v_items)));
+  end if;
   v_applied := house.apply_plan(p_actor_id, v_requirement, v_items);
   perform stock.move_holds('assignment', v_applied.o_released_ids, v_applied.o_taken);
   -- After any wait for stock, because this row starts the repeat window.

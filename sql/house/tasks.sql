@@ -100,7 +100,8 @@ end $$;
 
 -- Any coordinator may: the hotel rings back whoever is at the desk.
 create or replace function house.close_task(
-  p_actor_id bigint, p_task_id bigint, p_acknowledged_by text, p_penalty numeric = null, p_note text = null
+  p_actor_id bigint, p_task_id bigint, p_acknowledged_by text, p_penalty numeric = null, p_note text = null,
+  p_version text = null
 ) returns void
 language plpgsql volatile as $$
 declare
@@ -119,6 +120,11 @@ begin
   if v_task.status = 'CLOSED' then
     perform core.fail('TASK_CLOSED', core.display_name(v_task.closed_by));
   end if;
+  -- Confirming a night again changes what the task tells the hotel.
+  perform house.check_rows_seen(array[v_task.order_id], p_version, '{confirmed}', p_row_ids => array(
+    select a.id from house.task_line l
+    join house.rows_of(array[v_locked.o_requirement_id]) a using (room_type_id, stay_date)
+    where l.task_id = p_task_id and l.is_rebooked));
 
   update house.task
   set (status, closed_at, closed_by, acknowledged_by, penalty, note)
@@ -131,7 +137,8 @@ end $$;
 call house.expose_coordinator_write('house.close_task',
   'Record who at the hotel was told of a change, and any penalty.');
 
-create or replace function house.reopen_task(p_actor_id bigint, p_task_id bigint, p_reason text) returns void
+create or replace function house.reopen_task(p_actor_id bigint, p_task_id bigint, p_reason text, p_version text = null)
+returns void
 language plpgsql volatile as $$
 declare
   v_reason text;
@@ -145,6 +152,8 @@ begin
   if v_task.status = 'OPEN' then
     perform core.fail('TASK_OPEN');
   end if;
+  perform core.fail_stale(u, '{task}') from house.unseen(array[v_task.order_id], p_version) u
+  where u.op_type = 'CLOSE_TASK' and u.detail -> 'taskId' = to_jsonb(p_task_id) order by u.id desc;
 
   update house.task
   set (status, closed_at, closed_by, acknowledged_by, penalty, note) = ('OPEN', null, null, null, null, null)
@@ -175,6 +184,7 @@ language sql stable as $$
     'ownerName', core.display_name(p_task.owner_id), 'openedAt', t.opened_at, 'closedAt', t.closed_at,
     'closedByName', core.display_name(t.closed_by), 'acknowledgedBy', t.acknowledged_by, 'penalty', t.penalty,
     'note', t.note, 'lines', lines.records, 'amountAtRisk', lines.at_risk,
+    'version', house.orders_version(array[o.id]),
     'text', format(E'%s 您好,%s 的以下用房有变动:\n%s\n请回复确认;如有费用请告知,谢谢!',
       h.name, concat('团号 ' || o.departure_code || ' ', '订单 ', o.order_no), lines.text))
   from house.task t

@@ -77,7 +77,12 @@ impl Data {
         Self::List(self.into_iter().filter(|entry| entry[field].text() == value).cloned().collect())
     }
 
-    /// The first of them, or null.
+    /// The entries of a list whose `field` is true in an `if`.
+    pub fn with(&self, field: &str) -> Self {
+        Self::List(self.into_iter().filter(|entry| askama::PrimitiveType::get(&entry[field])).cloned().collect())
+    }
+
+    /// The first entry whose `field` has this value, or null.
     pub fn find(&self, field: &str, value: impl fmt::Display) -> &Self {
         let value = value.to_string();
         self.into_iter().find(|entry| entry[field].text() == value).unwrap_or(&NULL)

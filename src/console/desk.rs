@@ -199,13 +199,14 @@ struct Strip<'a> {
 
 impl View {
     /// An order's nights at a glance: a mark and a colour for each.
-    fn strip(&self, nights: &Data) -> askama::Result<Safe<String>> {
+    pub(super) fn strip(&self, nights: &Data) -> askama::Result<Safe<String>> {
         Strip { view: self, nights }.render().map(Safe)
     }
 
     /// A night's `arrange`, told apart where it needs no room, or has too few confirmed.
-    fn progress(&self, night: &Data) -> Data {
+    pub(super) fn progress(&self, night: &Data) -> Data {
         Data::Text(match night["arrange"].text() {
+            _ if night["needed"].is(false) => "over".into(),
             "pending" if night["roomCount"].is(0) => "free".into(),
             "confirmed" if night["confirmedCount"] < night["roomCount"] => "short".into(),
             arrange => arrange.into(),
@@ -218,7 +219,7 @@ impl View {
         format!("/requirements/{}{tab}", record["requirementId"])
     }
 
-    fn member_staying<'a>(&self, group: &'a Data, night: &Data) -> Option<&'a Data> {
+    pub(super) fn member_staying<'a>(&self, group: &'a Data, night: &Data) -> Option<&'a Data> {
         let stays = |member: &&Data| !member["nights"].find("stayDate", &night["stayDate"])["city"].text().is_empty();
         group["members"].into_iter().find(stays)
     }

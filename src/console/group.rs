@@ -1,7 +1,9 @@
 //! One group's pages.
 
+use super::data::Data;
 use super::frame::Frame;
 use super::page::{Page, template};
+use super::view::View;
 
 const GROUP: &str = "house.read_group(actor, $groupId::bigint)";
 
@@ -9,16 +11,6 @@ pub fn pages() -> Vec<Page> {
     vec![
         Page::staff("/groups/{groupId}", "house.read_group", "团期|Group", template!("desk/group.html"))
             .read("group", GROUP)
-            .read(
-                "rooms",
-                r#"jsonb_agg(summed) from (
-                   select "stayDate", "hotelName", "roomTypeName", status, reply, sum("roomCount") as "roomCount"
-                   from jsonb_path_query(house.read_group(actor, $groupId::bigint), '$.members[*].requirementId') id,
-                     jsonb_to_recordset(house.read_requirement(actor, id::bigint) -> 'assignments') as (
-                       "stayDate" date, "hotelName" text, "roomTypeName" text, status text, reply text,
-                       "roomCount" integer, "readOnly" boolean)
-                   where not "readOnly" group by 1, 2, 3, 4, 5 order by 1, 2, 3, 4, 5) summed"#,
-            )
             .under("/groups")
             .with("desk.css")
             .with("workbench.js")
@@ -28,10 +20,21 @@ pub fn pages() -> Vec<Page> {
             "/groups/{groupId}/days/{day}",
             "house.plan_group",
             "选酒店|Hotels",
-            template!("desk/group_plan.html"),
+            template!("desk/group/plan.html"),
         )
         .read("group", GROUP)
         .read("candidates", "house.list_candidates(actor, $member::bigint)")
         .frame(Frame::Fragment),
     ]
+}
+
+impl View {
+    /// Where other orders are asking for a night, the open ones that have no room for it at all: a late joiner.
+    pub(super) fn unplaced_members<'a>(&self, group: &'a Data, night: &Data) -> Vec<&'a Data> {
+        let is_unplaced = |member: &&Data| {
+            let own = member["nights"].find("stayDate", &night["stayDate"]);
+            member["status"].is("PENDING") && own["arrange"].is("pending") && !own["roomCount"].is(0)
+        };
+        group["members"].into_iter().filter(is_unplaced).filter(|_| !night["inquiringCount"].is(0)).collect()
+    }
 }

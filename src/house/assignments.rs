@@ -33,7 +33,7 @@ struct ItemIn {
     deduct_inventory: Option<bool>,
     /// That night's calendar price if absent.
     proto_price: Option<Money>,
-    /// If absent, the calendar's, or else the row's `protoPrice`.
+    /// If absent, the one that the hotel has agreed, else the calendar's, else the row's `protoPrice`.
     settlement_price: Option<Money>,
     /// The hotel's if absent.
     settle_type: Option<Text>,

@@ -5,6 +5,8 @@ use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
 use super::assignments::ClearOut;
+use super::finalize::{DoubtOut, finalize};
+use super::inquiries::JointAnswerOut;
 use super::orders::RevisedRowOut;
 use super::requirements::{NightOut, RequirementOut};
 use super::{by_id, inquiries, with_optional_reason, with_reason};
@@ -23,10 +25,11 @@ pub fn routes(api: &mut Api) {
     api.route(Method::POST, &path("/transfer"), "house.transfer_group", transfer);
     api.route(Method::POST, &path("/assignments"), "house.plan_group", plan);
     api.route(Method::DELETE, &path("/assignments"), "house.clear_group", by_id::<ClearOut>);
+    api.route(Method::DELETE, &path("/left-over"), "house.clear_left_over", by_id::<ClearOut>);
     api.route(Method::POST, &path("/inquiries"), "house.ask_hotel_for_group", inquiries::ask);
     api.route(Method::GET, &path("/booking-form"), "house.read_group_booking_form", inquiries::read_booking_form);
     api.route(Method::POST, &path("/confirm"), "house.confirm_group", confirm);
-    api.route(Method::POST, &path("/finalize"), "house.finalize_group", Call::on_id);
+    api.route(Method::POST, &path("/finalize"), "house.finalize_group", finalize::<()>);
     api.route(Method::POST, &path("/reopen"), "house.reopen_group", with_optional_reason);
 }
 
@@ -85,11 +88,48 @@ async fn list(call: Call, (): (), input: ListGroupsIn) -> Reply<Page<GroupOut>> 
 }
 
 #[derive(Deserialize, Serialize, ToSchema)]
+#[serde(rename_all = "camelCase")]
 struct GroupDetailOut {
     #[serde(flatten)]
     group: GroupOut,
+    /// For any write to the whole group.
+    version: String,
+    /// Of the confirmed rows whose price is known.
+    total_cost: Money,
+    /// What finalize will ask about.
+    doubts: Vec<DoubtOut>,
+    rooms: Vec<GroupRoomsOut>,
     members: Vec<RequirementOut>,
     hotels: Vec<GroupHotelOut>,
+}
+
+/// The orders' rows of one night and room type that have the same terms.
+#[derive(Deserialize, Serialize, ToSchema)]
+#[serde(rename_all = "camelCase")]
+struct GroupRoomsOut {
+    stay_date: Date,
+    /// Left over from a revise.
+    read_only: bool,
+    hotel_id: Id,
+    hotel_name: String,
+    room_type_id: Id,
+    room_type_name: String,
+    room_category: String,
+    status: String,
+    room_count: i64,
+    /// Those that a new plan counts as had: confirmed, or offered by a hotel that has too few.
+    secured_count: i64,
+    deduct_inventory: bool,
+    settlement_price: Option<Money>,
+    settle_type: String,
+    inquiry_id: Option<Id>,
+    repriced: bool,
+    #[serde(flatten)]
+    answer: JointAnswerOut,
+    hold_lapsed: bool,
+    reply_note: Option<String>,
+    /// For `keepAssignmentIds`.
+    confirmable_ids: Vec<Id>,
 }
 
 #[derive(Deserialize, Serialize, ToSchema)]
@@ -116,6 +156,8 @@ struct ReviseGroupIn {
 struct ReviseGroupOut {
     kept: Vec<RevisedRowOut>,
     lost: Vec<RevisedRowOut>,
+    /// Of a preview: give it to the revise.
+    version: Option<String>,
 }
 
 async fn revise(call: Call, group: Id, (input, preview): (ReviseGroupIn, bool)) -> Reply<ReviseGroupOut> {
@@ -138,7 +180,7 @@ struct PlanGroupIn {
     items: Vec<GroupItemIn>,
 }
 
-/// A submit's item, for which each order gets the rooms that it needs that night.
+/// A submit's item, for which each order gets the rooms that it lacks that night.
 #[derive(Deserialize, Serialize, ToSchema)]
 #[serde(rename_all = "camelCase")]
 struct GroupItemIn {
@@ -176,6 +218,8 @@ async fn plan(call: Call, group: Id, input: PlanGroupIn) -> Reply<PlanGroupOut> 
 struct ConfirmGroupIn {
     day_number: Option<i32>,
     hotel_id: Option<Id>,
+    /// Absent or empty keeps all.
+    keep_assignment_ids: Option<Vec<Id>>,
 }
 
 #[derive(Deserialize, Serialize, ToSchema)]
@@ -186,5 +230,5 @@ struct ConfirmGroupOut {
 }
 
 async fn confirm(call: Call, group: Id, input: ConfirmGroupIn) -> Reply<ConfirmGroupOut> {
-    call.arg(group).arg(input.day_number).arg(input.hotel_id).run().await
+    call.arg(group).arg(input.day_number).arg(input.hotel_id).arg(input.keep_assignment_ids).run().await
 }

@@ -47,6 +47,8 @@ pub struct InquiryOut {
 struct HotelRequestOut {
     /// The order number, or a group's departure code.
     reference: String,
+    /// Give it with the answer.
+    version: String,
     hotel_name: String,
     coordinator_name: String,
     asked_at: Instant,
@@ -80,6 +82,16 @@ struct AskedNightOut {
     room_count: i64,
     price: Option<Money>,
     confirmed: bool,
+    /// Some of these rooms have no confirmation number yet.
+    lacks_number: bool,
+    #[serde(flatten)]
+    answer: JointAnswerOut,
+}
+
+/// The answers about one night's rooms of one type, taken together.
+#[derive(Deserialize, Serialize, ToSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct JointAnswerOut {
     reply: Option<String>,
     offered_count: Option<i64>,
     offered_price: Option<Money>,
@@ -123,6 +135,9 @@ struct HotelAnswerIn {
     stay_dates: Option<Vec<Date>>,
     /// The room type that it is about; all if absent.
     room_type_id: Option<Id>,
+    /// As the request was read with. If its terms have changed since, the answer is 100003.
+    #[serde(skip_serializing)]
+    version: Option<Text>,
 }
 
 async fn record_reply(call: Call, inquiry: Id, answer: HotelAnswerIn) -> Reply<()> {
@@ -135,6 +150,7 @@ async fn read_link(app: Arc<App>, token: Text, _: NoInput) -> Reply<HotelRequest
 
 /// It waits for locks in the same queues as staff do, so that one link cannot take up the pool.
 async fn answer_link(app: Arc<App>, token: Text, answer: HotelAnswerIn) -> Reply<HotelRequestOut> {
-    let sql = "select house.answer_inquiry_link($2, $3)::text from core.note_waited($1)";
-    app.db.request(Statement::new(sql, vec![None::<i32>.into(), token.into(), Arg::json(&answer)])).await
+    let sql = "select house.answer_inquiry_link($2, $3, $4)::text from core.note_waited($1)";
+    let args = vec![None::<i32>.into(), token.into(), Arg::json(&answer), answer.version.into()];
+    app.db.request(Statement::new(sql, args)).await
 }

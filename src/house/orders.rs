@@ -81,6 +81,8 @@ struct ReviseOrderIn {
 struct ReviseOrderOut {
     /// The successor. Null in a preview.
     requirement_id: Option<Id>,
+    /// Of a preview: give it to the revise.
+    version: Option<String>,
     kept: Vec<RevisedRowOut>,
     /// The rows that become read-only, and hold their stock until they are removed.
     lost: Vec<RevisedRowOut>,

@@ -4,6 +4,7 @@ use axum::http::Method;
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
+use super::finalize::DoubtOut;
 use super::{below_requirement, by_id};
 use crate::http::{Api, Call, Date, Id, Instant, Money, Page, Reply, Text};
 
@@ -51,6 +52,9 @@ pub struct RequirementOut {
     exception_reason: Option<String>,
     departure_code: Option<String>,
     group_id: Option<Id>,
+    /// Null where the departure has no group, or a disbanded one.
+    group_status: Option<String>,
+    cancel_reason: Option<String>,
     guest_count: Option<i32>,
     lead_guest: Option<String>,
     remark: Option<String>,
@@ -71,6 +75,8 @@ pub struct NightOut {
     unpriced_count: i64,
     /// False while this night stands in the way of finalize.
     ready: bool,
+    /// False once the requirement is cancelled or voided.
+    needed: bool,
     arrange: String,
 }
 
@@ -86,7 +92,12 @@ struct RequirementDetailOut {
     requirement: RequirementOut,
     /// Its successor, once it is voided; else its own id.
     current_requirement_id: Id,
-    group_status: Option<String>,
+    /// For any write to the order or its rows.
+    version: String,
+    /// What finalize will ask about.
+    doubts: Vec<DoubtOut>,
+    /// Of a cancelled order: the nights that had passed, and are still owed.
+    slept_nights: Vec<Date>,
     /// Of the confirmed rows whose price is known.
     total_cost: Money,
     open_task_count: i64,
@@ -126,6 +137,8 @@ struct AssignmentOut {
     inquiry_id: Option<Id>,
     asked_at: Option<Instant>,
     overdue: bool,
+    /// Its price or settle type has changed since the hotel was asked.
+    repriced: bool,
     /// `YES`, `FULL`, `PARTIAL` or `PRICE`.
     reply: Option<String>,
     /// The hotel's offer, which confirming the row accepts.
@@ -133,7 +146,10 @@ struct AssignmentOut {
     offered_price: Option<Money>,
     confirmation_no: Option<String>,
     held_until: Option<Instant>,
+    hold_lapsed: bool,
     reply_note: Option<String>,
+    /// The same as the requirement's.
+    version: String,
 }
 
 #[derive(Deserialize, ToSchema)]

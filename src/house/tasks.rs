@@ -29,6 +29,7 @@ struct ListTasksIn {
 #[serde(rename_all = "camelCase")]
 struct TaskOut {
     task_id: Id,
+    version: String,
     status: String,
     order_id: Id,
     order_no: String,

@@ -1,4 +1,4 @@
--- A group (团期) is the orders of one departure code. It is formed, claimed, transferred and disbanded whole.
+-- A group (团期) is the orders of one departure code. It is formed, claimed and transferred whole.
 -- Its commands lock the departure, then its orders, then their requirements; a single order's never go back up.
 
 create or replace function house.existing_group(p_group_id bigint) returns house.tour_group
@@ -114,7 +114,7 @@ end $$;
 call house.expose_coordinator_write('house.claim_group', 'Take a formed group, with all its orders. One caller wins.');
 
 create or replace function house.transfer_group(
-  p_actor_id bigint, p_group_id bigint, p_to_user_id bigint, p_reason text = null
+  p_actor_id bigint, p_group_id bigint, p_to_user_id bigint, p_reason text = null, p_version text = null
 ) returns void
 language plpgsql volatile as $$
 declare
@@ -128,6 +128,7 @@ begin
   end if;
   perform house.check_transfer(p_actor_id, v_by_admin, v_group.claimer_id, v_group.transfer_count, p_to_user_id,
     p_reason);
+  perform house.check_not_since(house.versioned_orders(v_group), p_version, '{TRANSFER_GROUP,HAND_OVER}', 'owner');
 
   perform house.set_group_owner(v_group, p_to_user_id);
   update house.tour_group set transfer_count = transfer_count + (not v_by_admin)::integer where id = p_group_id;
@@ -136,40 +137,3 @@ begin
 end $$;
 call house.expose_coordinator_write('house.transfer_group',
   'Hand a group, with all its orders, to another coordinator.');
-
--- Removes every live row of a locked group in one pass over the calendar, and says how many there were.
-create or replace function house.remove_group_rows(
-  p_actor_id bigint, p_op_type text, p_group house.tour_group, p_reason text
-) returns integer
-language plpgsql volatile as $$
-declare
-  v_detail constant jsonb := jsonb_build_object('groupId', p_group.id, 'reason', p_reason);
-  v_removed_ids constant bigint[] := array(select unnest(house.live_row_ids(id)) from house.members(p_group));
-begin
-  perform core.record(p_actor_id, p_op_type, 'group', p_group.id, v_detail);
-  perform core.record(p_actor_id, p_op_type, 'requirement', id,
-    v_detail || jsonb_build_object('removedIds', house.live_row_ids(id)))
-  from house.members(p_group);
-  perform house.remove_rows(v_removed_ids);
-  return cardinality(v_removed_ids);
-end $$;
-
--- The orders keep their departure code, and wait to be cancelled, to leave, or for a new group.
-create or replace function house.disband_group(p_actor_id bigint, p_group_id bigint, p_reason text) returns void
-language plpgsql volatile as $$
-declare
-  v_reason text;
-  v_group house.tour_group;
-begin
-  perform core.begin_command(p_actor_id, 'house.disband_group');
-  v_reason := core.required_text(p_reason, 'reason', 200);
-  v_group := house.locked_group(p_group_id);
-
-  perform house.remove_group_rows(p_actor_id, 'DISBAND_GROUP', v_group, v_reason);
-  update house.requirement set status = 'PENDING'
-  where id = any (array(select id from house.members(v_group) where status = 'FINALIZED'));
-  perform house.set_group_owner(v_group, null);
-  update house.tour_group set status = 'DISBANDED' where id = p_group_id;
-end $$;
-call core.expose('house.disband_group', '{ORDER_ENTRY}',
-  'Disband a group: its rows are removed, their stock returned, and its orders lose their owner.');

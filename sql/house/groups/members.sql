@@ -58,6 +58,8 @@ begin
     perform core.fail_busy('55P03');
   end if;
   perform house.set_departure(p_actor_id, 'LEAVE_GROUP', v_requirement, null, v_requirement.claimer_id);
+  perform core.record(p_actor_id, 'LEAVE_GROUP', 'group', g.id, jsonb_build_object('orderId', p_order_id))
+  from house.group_of(v_code) g where g.id is not null;
 end $$;
 call core.expose('house.leave_group', '{ORDER_ENTRY}',
   'Take an order out of its departure. It keeps its rows and its owner, or goes into the pool.');
@@ -75,7 +77,8 @@ $$;
 -- Without `p_cities` every order moves by as many days as the group. With them, a city a night and blank for a night
 -- with no room, every order follows the group from its first day.
 create or replace function house.revise_group(
-  p_actor_id bigint, p_group_id bigint, p_start_date date, p_cities text[] = null, p_preview boolean = false
+  p_actor_id bigint, p_group_id bigint, p_start_date date, p_cities text[] = null, p_preview boolean = false,
+  p_version text = null
 ) returns jsonb
 language plpgsql volatile as $$
 declare
@@ -84,6 +87,7 @@ declare
   v_revision jsonb;
   v_kept jsonb := '[]';
   v_lost jsonb := '[]';
+  v_shown_version text;
 begin
   perform core.begin_command(p_actor_id, 'house.revise_group');
   perform core.plausible_date(core.required(p_start_date, 'startDate'), 'startDate');
@@ -95,6 +99,9 @@ begin
   if not found then
     v_group := house.locked_group(p_group_id);
   end if;
+  v_shown_version := case when p_preview then house.group_version(v_group) end;
+  perform house.check_members_seen(v_group, p_version);
+  perform house.check_revision_seen(house.versioned_orders(v_group), p_version, p_preview);
 
   foreach v_member in array array(select m from house.members(v_group) m where status <> 'CANCELLED' order by id) loop
     v_revision := house.revise_requirement(p_actor_id, v_member,
@@ -112,7 +119,7 @@ begin
     perform core.record(p_actor_id, 'REVISE_GROUP', 'group', p_group_id,
       jsonb_build_object('fromDate', v_group.start_date, 'toDate', p_start_date, 'cities', p_cities));
   end if;
-  return jsonb_build_object('kept', v_kept, 'lost', v_lost);
+  return jsonb_build_object('kept', v_kept, 'lost', v_lost, 'version', v_shown_version);
 end $$;
 call core.expose('house.revise_group', '{ORDER_ENTRY}',
   'Change a group''s dates or cities, by revising all its orders.');

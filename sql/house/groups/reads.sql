@@ -10,12 +10,34 @@ language sql stable as $$
       select jsonb_build_object('dayNumber', n.stay_date - p_group.start_date + 1, 'stayDate', n.stay_date,
         'city', coalesce(string_agg(distinct nullif(n.city, ''), '/'), ''), 'roomCount', sum(n.room_count),
         'confirmedCount', sum(n.confirmed_count), 'inquiringCount', sum(n.inquiring_count),
-        'unpricedCount', sum(n.unpriced_count), 'ready', every(n.ready),
+        'unpricedCount', sum(n.unpriced_count), 'ready', every(n.ready), 'needed', true,
         'arrange', house.arrange_night(sum(n.confirmed_count), sum(n.inquiring_count), sum(n.refused_count)))
       from house.members(p_group) r, house.progress(r.id, r.start_date) n
       where r.status <> 'CANCELLED' group by n.stay_date order by n.stay_date))
   from house.members(p_group) m join house.tour_order o on o.id = m.order_id
   where m.status <> 'CANCELLED'
+$$;
+
+-- A group's rows, summed per night and room type as far as their terms and their answers are alike.
+create or replace function house.group_rooms_json(p_group house.tour_group) returns jsonb
+language sql stable as $$
+  select coalesce(jsonb_agg(room order by stay_date, first_id), '[]') from (
+    select a.stay_date, min(a.id) as first_id, house.joint_answer(array_agg(a)) || jsonb_build_object(
+      'stayDate', a.stay_date, 'readOnly', a.day_number is null, 'hotelId', h.id, 'hotelName', h.name,
+      'roomTypeId', t.id, 'roomTypeName', t.name, 'roomCategory', min(a.room_category), 'status', a.status,
+      'roomCount', sum(a.room_count), 'securedCount', sum(house.secured_count(a)),
+      'deductInventory', a.deduct_inventory, 'settlementPrice', a.settlement_price, 'settleType', a.settle_type,
+      'inquiryId', max(a.inquiry_id), 'repriced', a.repriced, 'replyNote', string_agg(distinct a.reply_note, ', '),
+      'holdLapsed', (min(a.held_until) <= core.now()) is true,
+      'confirmableIds', coalesce(array_agg(a.id order by a.id) filter (where house.is_confirmable(a)
+        and a.day_number is not null and a.requirement_id in (select id from house.bookable_members(p_group))), '{}')
+    ) as room
+    from house.group_rows(p_group) a join stock.room_type t on t.id = a.room_type_id
+    join stock.hotel h on h.id = t.hotel_id
+    group by a.stay_date, a.day_number is null, h.id, t.id, a.status, a.settlement_price, a.settle_type,
+      a.deduct_inventory, a.offered_price, a.repriced,
+      case when a.status = 'INQUIRING' then array[a.inquiry_id is null, a.reply is null] end
+  ) summed
 $$;
 
 create or replace function house.read_group(p_actor_id bigint, p_group_id bigint) returns jsonb
@@ -26,6 +48,9 @@ begin
   perform core.authorize(p_actor_id, 'house.read_group');
   v_group := house.existing_group(p_group_id);
   return house.group_json(v_group) || jsonb_build_object(
+    'version', house.group_version(v_group), 'rooms', house.group_rooms_json(v_group),
+    'totalCost', house.confirmed_cost(array(select id from house.members(v_group))),
+    'doubts', house.doubts_json(array(select id from house.bookable_members(v_group))),
     'members', array(select house.requirement_json(m) from house.members(v_group) m order by m.order_id),
     'hotels', array(
       select jsonb_build_object('hotelId', h.id, 'hotelName', h.name, 'inquiryId', max(a.inquiry_id),
@@ -34,7 +59,7 @@ begin
       from house.rows_of(array(select id from house.members(v_group))) a join stock.hotel h on h.id = a.hotel_id
       group by h.id order by min(a.stay_date), h.id));
 end $$;
-call core.expose('house.read_group', house.readers(), 'Read a group with its nights, its orders and its hotels.');
+call core.expose('house.read_group', house.readers(), 'Read a group with its nights, rooms, orders and hotels.');
 
 create or replace function house.read_group_booking_form(p_actor_id bigint, p_group_id bigint, p_hotel_id bigint)
 returns jsonb

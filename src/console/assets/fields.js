@@ -1,6 +1,7 @@
 // Between a form's fields and a request's JSON.
 //
-// `name="ids[]"` adds to a list. `data-group="rule"` nests an object, and `data-item="nights"` adds one to a list,
+// `name="ids[]"` adds to a list, with `data-type="list"` a JSON array of entries.
+// `data-group="rule"` nests an object, and `data-item="nights"` adds one to a list,
 // unless it holds an unticked `data-include` box. Empty and disabled fields are left out.
 
 import { all, one } from "./dom.js";
@@ -21,6 +22,8 @@ function valueOf(field) {
       return Number(text);
     case "boolean":
       return text === "true";
+    case "list":
+      return JSON.parse(text);
     case "lines":
       return text.split("\n").map((line) => line.trim());
     case "money":
@@ -54,7 +57,7 @@ export function collect(scope, paths = new Map(), prefix = "", values = {}) {
       paths.set(prefix + name, child);
       if (value === undefined || child.type === "file") continue;
       if (name === child.name) values[name] = value;
-      else (values[name] ??= []).push(value);
+      else values[name] = (values[name] ?? []).concat(value);
     } else {
       collect(child, paths, prefix, values);
     }

@@ -36,13 +36,21 @@ on("holdfast:sending", "#plan form", (form, { detail: request }) => {
   const rows = all("[data-item]:has([data-include]:checked)", form);
   const tonight = items.map((/** @type {any} */ item) => ({ ...item, ...shared, dayNumber: Number(form.dataset.day) }));
 
-  const later = all("[data-day]:checked", form).flatMap(({ dataset: night }) => rows.map((row, index) => {
-    const item = { ...tonight[index], dayNumber: Number(night.day), protoPrice: undefined };
-    // Another night has its own need and its own calendar price. Only what was agreed apart from them carries over.
-    if (item.roomCount === Number(form.dataset.rooms)) item.roomCount = Number(night.rooms);
-    const usualPrice = one("[data-usual]", row)?.dataset.usual;
-    if (usualPrice && Number(item.settlementPrice) === Number(usualPrice)) item.settlementPrice = undefined;
-    return item;
-  }));
+  const later = all("[data-day]:checked", form).flatMap(({ dataset: night }) => {
+    const confirmed = night.confirmed.split("\n");
+    const wanted = Number(shared.replaceReason ? night.need : night.missing);
+    return rows.flatMap((row, index) => {
+      const item = { ...tonight[index], dayNumber: Number(night.day), protoPrice: undefined };
+      const isConfirmed = confirmed.includes(item.roomTypeId);
+      // A group's plan spares its confirmed orders by itself, and may have a joiner to book beside them.
+      const isDone = wanted <= 0 || (isConfirmed && "roomCount" in item);
+      if (isDone && !shared.replaceReason) return [];
+      // Another night has its own need and its own calendar price. Only what was agreed apart from them carries over.
+      if ([form.dataset.need, form.dataset.missing].includes(String(item.roomCount))) item.roomCount = wanted;
+      const usualPrice = one("[data-usual]", row)?.dataset.usual;
+      if (usualPrice && Number(item.settlementPrice) === Number(usualPrice)) item.settlementPrice = undefined;
+      return [item];
+    });
+  });
   request.body = { items: [...tonight, ...later] };
 });

@@ -6,14 +6,14 @@ use serde_json::json;
 use super::browser::Browser;
 use crate::support::desk::{DOUBLE, Desk, INN, Requirement, TWIN, with};
 
-async fn at_the_workbench(desk: &Desk, requirement: &Requirement) -> Browser {
+pub async fn at_the_workbench(desk: &Desk, requirement: &Requirement) -> Browser {
     let browser = Browser::signed_in(desk, "coordinator1").await;
     browser.visit(&format!("/requirements/{}", requirement.id)).await;
     browser
 }
 
 /// Ticks the later nights that the plan is to apply to.
-async fn apply_to(browser: &Browser, days: &[i32]) {
+pub async fn apply_to(browser: &Browser, days: &[i32]) {
     for day in days {
         browser.find(&format!("input[data-day='{day}']")).await.click().await.unwrap();
     }
@@ -174,7 +174,7 @@ async fn a_hotel_answers_on_a_phone_in_english() {
     browser.sign_in("coordinator1").await;
     browser.visit(&format!("/requirements/{}", requirement.id)).await;
     browser.click_in("D1", "确认").await;
-    browser.sees("云杉酒店 × 2 · ¥345").await;
+    browser.sees("云杉酒店 标间 × 2 · ¥345 (询的是 2 间 · ¥300)").await;
     browser.click("确认").await;
     browser.sees("已确认成本 ¥690").await;
     browser.finish().await;
@@ -202,7 +202,7 @@ async fn a_group_is_booked_by_keyboard_and_a_cancellation_reaches_the_statement(
     press(&format!("{}{}", char::from(Key::Control), char::from(Key::Enter))).await;
     browser.click("确认这家").await;
     browser.click("确认这家").await;
-    browser.sees("雪松客栈 标间 × 4 已确认").await;
+    browser.sees("已确认成本 ¥2,880").await;
     assert_eq!(desk.held(INN).await, [4, 4, 4]);
 
     leaving.by(&desk.entry).cancel_order().await.ok();

@@ -2,6 +2,7 @@ mod admin;
 mod browser;
 mod crawl;
 mod desk;
+mod desk_left_open;
 mod fleet;
 mod hotels;
 mod pages;

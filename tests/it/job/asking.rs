@@ -103,7 +103,17 @@ async fn a_link_shows_and_changes_nothing_but_its_own_request() {
     let (hotel, link) = (desk.anonymous(), link_of(&inquiry));
 
     let shown = hotel.get(&link).await.ok();
-    let fields = ["askedAt", "coordinatorName", "dueAt", "hotelName", "linkExpiresAt", "nights", "reference", "stays"];
+    let fields = [
+        "askedAt",
+        "coordinatorName",
+        "dueAt",
+        "hotelName",
+        "linkExpiresAt",
+        "nights",
+        "reference",
+        "stays",
+        "version",
+    ];
     assert_eq!(shown.as_object().unwrap().keys().collect::<Vec<_>>(), fields);
     assert_eq!(
         pick(&shown["nights"], "stayDate roomTypeName roomCount price"),

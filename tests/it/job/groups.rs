@@ -106,7 +106,8 @@ async fn orders_join_late_drop_out_and_move_with_the_group() {
     let (later, before) = (json!({"startDate": desk.date(2)}), desk.fingerprint().await);
     let preview = group.post(&desk.entry, "/revise?preview=true", later.clone()).await.ok();
     assert_eq!(desk.fingerprint().await, before);
-    assert_eq!(group.post(&desk.entry, "/revise", later).await.ok(), preview);
+    let revised = group.post(&desk.entry, "/revise", later).await.ok();
+    assert_eq!(fields_of(&revised, "kept lost"), fields_of(&preview, "kept lost"));
     assert_eq!(pick(&preview["lost"], "stayDate"), json!([[desk.date(1)]]));
     group
         .post(&desk.entry, "/revise", json!({"startDate": desk.date(2), "cities": ["丽江", "", "大理", "大理"]}))
@@ -169,7 +170,7 @@ async fn group_and_single_writers_never_deadlock() {
         fastrand::Rng::with_seed(round as u64).shuffle(&mut requests);
 
         let codes: Vec<i64> = join_all(requests).await.iter().map(|answer| answer.code).collect();
-        assert!(codes.iter().all(|code| [200, 808110, 808113, 809042].contains(code)), "round {round}: {codes:?}");
+        assert!(codes.iter().all(|code| [200, 808110, 808113, 809042, 809047, 809048].contains(code)), "round {round}: {codes:?}");
         hand_over(&desk, &desk.colleague, owner).await.ok();
     }
     // The server tries again after a first refusal, so a deadlock could hide behind a success.

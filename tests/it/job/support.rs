@@ -41,6 +41,16 @@ pub fn link_of(inquiry: &Value) -> String {
     format!("/v3/hotel/inquiries/{}", inquiry["link"].as_str().unwrap().rsplit_once("/hotel/").unwrap().1)
 }
 
+/// The hotel answers through an inquiry's link.
+pub fn by_link(desk: &Desk, inquiry: &Value, answer: Value) -> impl Future<Output = Answer> + use<> {
+    desk.anonymous().post(&format!("{}/reply", link_of(inquiry)), answer)
+}
+
+#[track_caller]
+pub fn assert_names(message: &str, parts: &[&str]) {
+    assert!(parts.iter().all(|part| message.contains(part)), "`{message}` does not name all of {parts:?}");
+}
+
 pub async fn open_tasks(requirement: &Requirement) -> Value {
     requirement.caller.get(&format!("{O}/tasks?status=OPEN&requirementId={}", requirement.id)).await.ok()["records"]
         .take()
@@ -72,6 +82,15 @@ impl Requirement {
     /// The order's requirement as it is now.
     pub async fn current(&self) -> Self {
         Self { id: id(&self.read().await["currentRequirementId"]), ..self.clone() }
+    }
+
+    /// `{"version": …}`, as a page opened now would send it.
+    pub async fn seen(&self) -> Value {
+        json!({"version": self.read().await["version"]})
+    }
+
+    pub fn confirm_with(&self, day: i32, body: &Value) -> impl Future<Output = Answer> + use<> {
+        self.post(&format!("/assignments/days/{day}/confirm"), body.clone())
     }
 
     pub fn edit_row(&self, row: i64, changes: Value) -> impl Future<Output = Answer> + use<> {
@@ -170,6 +189,14 @@ impl Group {
 
     pub fn post(&self, caller: &Caller, rest: &str, body: Value) -> impl Future<Output = Answer> + use<> {
         caller.post(&self.path(rest), body)
+    }
+
+    pub async fn read(&self, desk: &Desk) -> Value {
+        desk.owner.get(&self.path("")).await.ok()
+    }
+
+    pub async fn seen(&self, desk: &Desk) -> Value {
+        json!({"version": self.read(desk).await["version"]})
     }
 
     pub fn plan(

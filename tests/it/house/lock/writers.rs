@@ -13,7 +13,7 @@ type Request = BoxFuture<'static, Answer>;
 /// Panics on a command that it does not know, so a new one cannot go untested.
 pub async fn prepare(desk: &Desk, operation: &str) -> (Requirement, Request) {
     let name = operation.trim_start_matches("house.");
-    if name.ends_with("_group") && name != "join_group" {
+    if name.ends_with("_group") && name != "join_group" || name == "clear_left_over" {
         let group = Group::create(desk, 2).await;
         return (group.members[1].clone(), on_group(desk, &group, name).await);
     }
@@ -109,6 +109,7 @@ async fn on_group(desk: &Desk, group: &Group, name: &str) -> Request {
     }
     match name {
         "clear_group" => owner.delete(&group.path("/assignments")).boxed(),
+        "clear_left_over" => owner.delete(&group.path("/left-over")).boxed(),
         "transfer_group" => group.post(owner, "/transfer", json!({"toUserId": desk.colleague.id})).boxed(),
         "revise_group" => group.post(entry, "/revise", json!({"startDate": desk.date(2)})).boxed(),
         "disband_group" => group.post(entry, "/disband", reason()).boxed(),

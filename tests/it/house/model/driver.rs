@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use serde_json::{Value, json};
 
-use super::rules::{NEED, State, hotel_of};
+use super::rules::{NEED, PARTY, State, hotel_of};
 use super::world::{ROOMS_A_NIGHT, World};
 use super::{Command, GroupCommand, Item};
 use crate::job::support::{O, hand_over, imported, link_of, nights, reason};
@@ -27,7 +27,9 @@ pub struct Driver {
 }
 
 fn item_json(item: &Item, replaces: bool) -> Value {
-    let fields = json!({"deductInventory": item.deducts, "replaceReason": replaces.then_some("换")});
+    let fields = json!({
+        "deductInventory": item.deducts, "settlementPrice": item.price, "replaceReason": replaces.then_some("换")
+    });
     with(ROOMS[item.room].on(item.day, item.count), fields)
 }
 
@@ -80,7 +82,10 @@ impl Driver {
             Command::Submit(ref items, replaces) => {
                 order.submit(&items.iter().map(|item| item_json(item, replaces)).collect::<Vec<_>>()).await
             }
-            Command::Confirm(day, kept) => order.confirm_only(day, kept.as_slice()).await,
+            Command::Confirm(day, kept, has_version) => {
+                let seen = if has_version { order.seen().await } else { json!({}) };
+                order.confirm_with(day, &with(seen, json!({"keepAssignmentIds": kept.as_slice()}))).await
+            }
             Command::Move(row, item) => order.move_row(row, item_json(&item, false)).await,
             Command::Edit(row, count) => order.edit_row(row, json!({"roomCount": count})).await,
             Command::Delete(row) => order.delete_row(row).await,
@@ -94,10 +99,13 @@ impl Driver {
                     false => caller.post(&format!("{O}/inquiries/{inquiry}/reply"), answer).await,
                 }
             }
-            Command::Finalize => order.finalize().await,
+            Command::Finalize(accepts) => order.post("/finalize", json!({"acceptDoubts": accepts})).await,
             Command::Reopen => order.post("/reopen", Value::Null).await,
             Command::Reject => order.post("/reject", reason()).await,
-            Command::Room => order.save_rooming(json!([{"name": format!("示例客人{actor}"), "room": "1"}])).await,
+            Command::Room => {
+                let guest = |(name, room)| json!({"name": format!("{name}{actor}"), "room": room});
+                order.save_rooming(PARTY.map(guest).into()).await
+            }
             Command::ImportRooming => order.import_guest("示例客人").await.await,
             Command::AttachReceipt => order.attach_receipt().await,
             Command::RemoveReceipt => {
@@ -139,6 +147,7 @@ impl Driver {
         let (caller, rest, body) = match command {
             GroupCommand::Create => return entry.post(&format!("{O}/groups"), departure).await,
             GroupCommand::Clear => return caller.delete(&format!("{}/assignments", self.group_path)).await,
+            GroupCommand::ClearLeftOver => return caller.delete(&format!("{}/left-over", self.group_path)).await,
             GroupCommand::Form => (entry, "form", Value::Null),
             GroupCommand::Revise => (entry, "revise", departure),
             GroupCommand::Disband => (entry, "disband", reason()),
@@ -146,10 +155,13 @@ impl Driver {
             GroupCommand::Transfer(to) => {
                 (caller, "transfer", json!({"toUserId": ([&desk.owner, &desk.colleague][to].id)}))
             }
-            GroupCommand::Plan(night, room) => (caller, "assignments", json!({"items": [ROOMS[room].on(night, 1)]})),
+            GroupCommand::Plan(item) => (caller, "assignments", json!({"items": [item_json(&item, false)]})),
             GroupCommand::Ask(hotel) => (caller, "inquiries", json!({"hotelId": ROOMS[hotel * 2].hotel})),
-            GroupCommand::Confirm(hotel) => (caller, "confirm", json!({"hotelId": ROOMS[hotel * 2].hotel})),
-            GroupCommand::Finalize => (caller, "finalize", Value::Null),
+            GroupCommand::Confirm(hotel, has_version) => {
+                let version = has_version.then_some(caller.get(&self.group_path).await.ok()["version"].take());
+                (caller, "confirm", json!({"hotelId": ROOMS[hotel * 2].hotel, "version": version}))
+            }
+            GroupCommand::Finalize(accepts) => (caller, "finalize", json!({"acceptDoubts": accepts})),
             GroupCommand::Reopen => (caller, "reopen", Value::Null),
         };
         caller.post(&format!("{}/{rest}", self.group_path), body).await
@@ -174,7 +186,8 @@ impl Driver {
             }
             let rows = order.rows.iter().map(|row| {
                 let ((night, room), day) = (row.place, (!row.read_only).then_some(row.place.0 - order.delay));
-                json!([row.id, night, day, ROOMS[room].room_type, row.count, row.deducts, row.confirmed, row.offer])
+                let room_type = ROOMS[room].room_type;
+                json!([row.id, night, day, room_type, row.count, row.price, row.deducts, row.confirmed, row.offer])
             });
             let status = match order.state {
                 State::Open if order.owner.is_some() && !order.in_group => "PROCESSING".into(),
@@ -184,6 +197,13 @@ impl Driver {
             let state =
                 json!([status, order.owner.map(|owner| staff[owner]), order.in_exception, order.in_group, order.told]);
             assert_eq!((&found["state"], &found["rows"]), (&state, &rows.collect()), "order {n} after {context}");
+            let expected: Vec<Value> = (1..=DATES)
+                .filter(|night| order.booked_on(*night) > 0)
+                .flat_map(|night| order.guests.iter().map(move |name| json!([night, name])))
+                .collect();
+            let listed = found["listed"].as_array().unwrap();
+            let is_same = listed.len() == expected.len() && expected.iter().all(|guest| listed.contains(guest));
+            assert!(is_same, "the hotels' lists have {listed:?} for {expected:?}: order {n} after {context}");
         }
         let places = (0..ROOMS.len()).flat_map(|room| (1..=DATES).map(move |night| (night, room)));
         assert_eq!(found["held"], places.map(|place| world.held(place)).collect::<Value>(), "{context}");

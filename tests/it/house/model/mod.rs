@@ -1,7 +1,9 @@
 //! Seeded random commands against a small model that shares nothing with the product.
-//! After each one the codes, the orders, the rows, the tasks' lines and the stock must agree.
+//! After each one the codes, the orders, the rows with their prices, the tasks' lines, the stock and the hotels'
+//! lists must agree.
 
 mod driver;
+mod group;
 mod rules;
 mod world;
 
@@ -24,14 +26,15 @@ struct Item {
     room: usize,
     count: i32,
     deducts: bool,
+    price: Option<i32>,
 }
 
 #[derive(Clone, Debug)]
 enum Command {
     /// The items, and whether they give a reason to replace confirmed rows.
     Submit(Vec<Item>, bool),
-    /// The day, and the one row to keep.
-    Confirm(i32, Option<i64>),
+    /// The day, the one row to keep, and whether it carries the current version.
+    Confirm(i32, Option<i64>, bool),
     Move(i64, Item),
     Edit(i64, i32),
     Delete(i64),
@@ -42,7 +45,8 @@ enum Command {
         rooms: i32,
         by_link: bool,
     },
-    Finalize,
+    /// Whether it accepts the doubts.
+    Finalize(bool),
     Reopen,
     Reject,
     Room,
@@ -72,18 +76,20 @@ enum GroupCommand {
     Form,
     Claim,
     Transfer(usize),
-    Plan(i32, usize),
+    Plan(Item),
     Ask(usize),
-    Confirm(usize),
+    Confirm(usize, bool),
     Clear,
-    Finalize,
+    ClearLeftOver,
+    Finalize(bool),
     Reopen,
     Revise,
     Disband,
 }
 
 fn random_item(rng: &mut Rng, day: i32) -> Item {
-    Item { day, room: rng.usize(..ROOMS.len()), count: rng.i32(1..=3), deducts: rng.u8(..5) > 0 }
+    let price = (rng.u8(..3) == 0).then(|| rng.i32(100..200));
+    Item { day, room: rng.usize(..ROOMS.len()), count: rng.i32(1..=3), deducts: rng.u8(..5) > 0, price }
 }
 
 /// Every writer, as (its SQL name, how often it is drawn, a command with random arguments).
@@ -96,14 +102,14 @@ fn menu(rng: &mut Rng, world: &World, driver: &Driver, target: usize) -> Vec<(&'
     let items = days.into_iter().map(|day| random_item(rng, day)).collect();
     let mut menu = vec![
         ("submit", 14, Submit(items, rng.u8(..4) == 0)),
-        ("confirm_day", 30, Confirm(day, (rng.u8(..4) == 0).then_some(row))),
+        ("confirm_day", 30, Confirm(day, (rng.u8(..4) == 0).then_some(row), rng.bool())),
         ("update_placement", 5, Move(row, item)),
         ("update_assignment", 4, Edit(row, item.count)),
         ("delete_assignment", 3, Delete(row)),
         ("clear", 1, Clear(None)),
         ("clear_day", 1, Clear(Some(day))),
         ("ask_hotel", 8, Ask(either)),
-        ("finalize", 20, Finalize),
+        ("finalize", 20, Finalize(rng.bool())),
         ("reopen", 6, Reopen),
         ("reject", 2, Reject),
         ("save_rooming", 1, Room),
@@ -142,11 +148,12 @@ fn menu(rng: &mut Rng, world: &World, driver: &Driver, target: usize) -> Vec<(&'
             ("form_group", 10, G::Form),
             ("claim_group", 10, G::Claim),
             ("transfer_group", 2, G::Transfer(either)),
-            ("plan_group", 6, G::Plan(day, item.room)),
+            ("plan_group", 6, G::Plan(item)),
             ("ask_hotel_for_group", 3, G::Ask(either)),
-            ("confirm_group", 10, G::Confirm(either)),
+            ("confirm_group", 10, G::Confirm(either, rng.bool())),
             ("clear_group", 1, G::Clear),
-            ("finalize_group", 20, G::Finalize),
+            ("clear_left_over", 1, G::ClearLeftOver),
+            ("finalize_group", 20, G::Finalize(rng.bool())),
             ("reopen_group", 8, G::Reopen),
             ("revise_group", 1, G::Revise),
             ("disband_group", 1, G::Disband),

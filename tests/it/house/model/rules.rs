@@ -6,6 +6,12 @@ const NIGHTS: i32 = 3;
 /// What every order needs each night.
 pub const NEED: i32 = 1;
 
+/// Each room type's price in the calendar.
+pub const PRICES: [i32; 3] = [300, 360, 240];
+
+/// More rooms than a night needs, and a guest with none.
+pub const PARTY: [(&str, Option<&str>); 3] = [("示例甲", Some("1")), ("示例乙", Some("2")), ("示例丙", None)];
+
 pub type Outcome = Result<(), i64>;
 
 pub fn refuse(when: bool, code: i64) -> Outcome {
@@ -24,6 +30,7 @@ pub struct Row {
     pub place: Place,
     pub count: i32,
     pub deducts: bool,
+    pub price: i32,
     pub confirmed: bool,
     pub read_only: bool,
     pub inquiry: Option<i64>,
@@ -31,11 +38,24 @@ pub struct Row {
     pub offer: Option<i32>,
     /// The hotel had it before its count changed.
     resized: bool,
+    pub answered: bool,
+    /// The hotel's link changed the terms of its night.
+    pub offer_unseen: bool,
+    pub repriced: bool,
 }
 
 impl Row {
     fn hotel_knows(&self) -> bool {
         self.confirmed || self.resized || self.inquiry.is_some() && self.offer != Some(0)
+    }
+
+    fn is_agreed(&self) -> bool {
+        self.confirmed || self.resized || self.answered && self.offer != Some(0)
+    }
+
+    /// The inquiry and the place for which its hotel had too few rooms.
+    pub fn shortage(&self) -> Option<(i64, Place)> {
+        self.offer.and(self.inquiry).map(|inquiry| (inquiry, self.place))
     }
 
     pub fn is_inquiring(&self) -> bool {
@@ -68,12 +88,16 @@ pub struct Order {
     /// How many changes its hotels have to be told of.
     pub told: usize,
     pub has_receipt: bool,
+    pub guests: Vec<String>,
+    /// Of its removed rows.
+    pub past_shortages: Vec<(i64, Place)>,
     transfers: u32,
 }
 
 impl Order {
     pub fn imported(owner: usize, room: usize) -> Self {
-        let row = |night| Row { place: (night, room), count: NEED, deducts: true, confirmed: true, ..Row::default() };
+        let booked = Row { count: NEED, deducts: true, price: PRICES[room], confirmed: true, ..Row::default() };
+        let row = |night| Row { place: (night, room), ..booked.clone() };
         Self { owner: Some(owner), rows: (1..=NIGHTS).map(row).collect(), ..Self::default() }
     }
 
@@ -90,15 +114,17 @@ impl Order {
             Command::Submit(ref items, replaces) => {
                 check(self, true)?;
                 items.iter().try_for_each(|item| check_day(item.day))?;
-                self.submit(items, replaces, ids)?;
+                self.submit(items, replaces, ids, &[])?;
             }
-            Command::Confirm(day, kept) => {
+            Command::Confirm(day, kept, has_version) => {
                 check(self, true).and(check_day(day))?;
-                let rows = self.rows.iter().filter(|row| row.is_confirmable() && row.place.0 == day + self.delay);
-                let confirmable: Vec<i64> = rows.map(|row| row.id).collect();
-                refuse(confirmable.is_empty(), 808118)?;
-                refuse(kept.is_some_and(|id| !confirmable.contains(&id)), 808123)?;
-                self.confirm(&kept.map_or(confirmable, |id| vec![id]));
+                let night = day + self.delay;
+                let rows = self.rows.iter().filter(|row| row.is_confirmable() && row.place.0 == night);
+                let chosen: Vec<&Row> = rows.clone().filter(|row| kept.is_none_or(|id| id == row.id)).collect();
+                refuse(!has_version && chosen.iter().any(|row| row.offer_unseen), 100003)?;
+                refuse(rows.count() == 0, 808118).and(refuse(chosen.is_empty(), 808123))?;
+                self.confirm(&chosen.iter().map(|row| row.id).collect::<Vec<_>>());
+                self.remove(|row| row.is_inquiring() && row.place.0 == night);
             }
             Command::Move(id, item) => {
                 let position = self.position(id)?;
@@ -109,9 +135,9 @@ impl Order {
             }
             Command::Edit(id, count) => {
                 let position = self.position(id)?;
-                let Row { place: (night, room), deducts, read_only, .. } = self.rows[position];
+                let Row { place: (night, room), deducts, read_only, price, .. } = self.rows[position];
                 check(self, true).and(refuse(read_only, 809011))?;
-                self.rewrite(position, Item { day: night - self.delay, room, count, deducts });
+                self.rewrite(position, Item { day: night - self.delay, room, count, deducts, price: Some(price) });
             }
             Command::Delete(id) => {
                 let read_only = self.rows[self.position(id)?].read_only;
@@ -124,7 +150,11 @@ impl Order {
                 self.remove(|row| night.is_none_or(|night| night == row.place.0 && !row.read_only));
             }
             Command::Ask(hotel) => check(self, true).and_then(|()| refuse(!self.ask(hotel, ids), 809030))?,
-            Command::Finalize => check(self, true).and_then(|()| self.finalize())?,
+            Command::Finalize(accepts) => {
+                check(self, true).and(refuse(!self.is_ready(), 809020))?;
+                refuse(!accepts && self.has_excess(), 809026)?;
+                self.state = State::Finalized;
+            }
             Command::Reopen => {
                 check(self, false).or_else(|code| refuse(code != 809021, code))?;
                 refuse(state != State::Finalized, 809022)?;
@@ -137,11 +167,13 @@ impl Order {
             Command::Room => {
                 check(self, false).or_else(|code| refuse(code != 809021, code))?;
                 refuse(cancelled, 100003)?;
+                self.guests = PARTY.map(|(name, _)| format!("{name}{actor}")).into();
             }
             Command::ImportRooming => {
                 refuse(cancelled, 100003)?;
                 refuse(self.owner.ok_or(808116)? != actor, 808110)?;
                 refuse(state == State::Rejected, 808113)?;
+                self.guests = vec!["示例客人".into()];
             }
             Command::AttachReceipt | Command::RemoveReceipt => {
                 check(self, false).or_else(|code| refuse(code != 809021, code))?;
@@ -198,34 +230,41 @@ impl Order {
 
     pub fn remove(&mut self, goes: impl Fn(&Row) -> bool) {
         self.told += self.rows.iter().filter(|row| goes(row) && row.hotel_knows()).count();
+        self.past_shortages.extend(self.rows.iter().filter(|row| goes(row)).filter_map(Row::shortage));
         self.rows.retain(|row| !goes(row));
     }
 
-    fn rewrite(&mut self, position: usize, Item { day, room, count, deducts }: Item) {
+    fn rewrite(&mut self, position: usize, Item { day, room, count, deducts, price }: Item) {
         let (row, place) = (&mut self.rows[position], (day + self.delay, room));
+        let price = price.unwrap_or(if row.place == place && row.is_agreed() { row.price } else { PRICES[room] });
         let takes_offer = row.place == place && row.offer == Some(count) && !row.resized;
         if takes_offer {
-            (row.count, row.offer) = (count, None);
+            (row.count, row.offer, row.offer_unseen) = (count, None, false);
         } else if (row.place, row.count) != (place, count) {
             self.told += usize::from(row.hotel_knows());
             *row = Row { id: row.id, place, count, resized: row.place == place && row.hotel_knows(), ..Row::default() };
         }
-        row.deducts = deducts;
+        if row.inquiry.is_some() && !row.confirmed && row.price != price {
+            (row.repriced, row.answered) = (true, row.offer.is_some());
+            row.offer_unseen &= row.offer > Some(0);
+        }
+        (row.deducts, row.price) = (deducts, price);
     }
 
-    pub fn submit(&mut self, items: &[Item], replaces: bool, ids: &[i64]) -> Outcome {
+    pub fn submit(&mut self, items: &[Item], replaces: bool, ids: &[i64], spared: &[i64]) -> Outcome {
         let places: Vec<Place> = items.iter().map(|item| (item.day + self.delay, item.room)).collect();
         refuse((1..places.len()).any(|n| places[..n].contains(&places[n])), 808117)?;
         self.remove(|row| {
             let night_is_named = !row.read_only && places.iter().any(|place| place.0 == row.place.0);
-            night_is_named && !places.contains(&row.place) && (replaces || !row.confirmed)
+            night_is_named && !places.contains(&row.place) && (replaces || !row.confirmed) && !spared.contains(&row.id)
         });
         for (n, &item) in items.iter().enumerate() {
             match self.row_at(item) {
                 Some(position) => self.rewrite(position, item),
                 None => {
                     let (id, Item { count, deducts, .. }) = (ids.get(n).copied().unwrap_or_default(), item);
-                    self.rows.push(Row { id, place: places[n], count, deducts, ..Row::default() });
+                    let price = item.price.unwrap_or(PRICES[item.room]);
+                    self.rows.push(Row { id, place: places[n], count, deducts, price, ..Row::default() });
                 }
             }
         }
@@ -233,26 +272,38 @@ impl Order {
     }
 
     pub fn confirm(&mut self, kept: &[i64]) {
-        let mut nights = Vec::new();
         for row in self.rows.iter_mut().filter(|row| kept.contains(&row.id)) {
-            (row.confirmed, row.resized, row.count) = (true, false, row.offer.take().unwrap_or(row.count));
-            nights.push(row.place.0);
+            (row.confirmed, row.count) = (true, row.offer.take().unwrap_or(row.count));
+            (row.resized, row.offer_unseen, row.repriced) = (false, false, false);
         }
-        self.remove(|row| row.is_inquiring() && nights.contains(&row.place.0));
     }
 
     /// Whether there was anything to ask.
     pub fn ask(&mut self, hotel: usize, ids: &[i64]) -> bool {
-        let rows = self.rows.iter_mut().filter(|row| row.is_inquiring() && hotel_of(row.place.1) == hotel);
-        rows.map(|row| (row.inquiry, row.offer) = (ids.first().copied(), row.offer.filter(|rooms| *rooms > 0))).count()
-            > 0
+        let mut asked = false;
+        for row in self.rows.iter_mut().filter(|row| row.is_inquiring() && hotel_of(row.place.1) == hotel) {
+            (row.inquiry, row.repriced, asked) = (ids.first().copied(), false, true);
+            if row.offer == Some(0) {
+                (row.offer, row.answered, row.offer_unseen) = (None, false, false);
+            }
+        }
+        asked
     }
 
-    pub fn finalize(&mut self) -> Outcome {
-        let covered = |day| self.rows.iter().any(|row| !row.read_only && row.place.0 == day + self.delay);
-        refuse(self.rows.iter().any(Row::is_inquiring) || !(1..=NIGHTS).all(covered), 809020)?;
-        self.state = State::Finalized;
-        Ok(())
+    pub fn confirmed_on(&self, night: i32) -> impl Iterator<Item = &Row> {
+        self.rows.iter().filter(move |row| row.confirmed && !row.read_only && row.place.0 == night)
+    }
+
+    pub fn booked_on(&self, night: i32) -> i32 {
+        self.confirmed_on(night).map(|row| row.count).sum()
+    }
+
+    pub fn is_ready(&self) -> bool {
+        !self.rows.iter().any(Row::is_inquiring) && (1..=NIGHTS).all(|day| self.booked_on(day + self.delay) >= NEED)
+    }
+
+    pub fn has_excess(&self) -> bool {
+        (1..=NIGHTS).any(|day| self.booked_on(day + self.delay) > NEED)
     }
 
     pub fn revise(&mut self, delay: i32) {

@@ -3,8 +3,9 @@
 
 use std::collections::{BTreeSet, HashMap};
 
-use super::rules::{NEED, Order, Outcome, State, hotel_of, is_night, refuse, transfer};
-use super::{Command, GroupCommand, Item, Place};
+use super::group::book_group;
+use super::rules::{Order, Outcome, Row, State, refuse, transfer};
+use super::{Command, GroupCommand, Place};
 
 pub const ROOMS_A_NIGHT: i32 = 4;
 
@@ -19,6 +20,7 @@ pub struct Group {
 pub struct World {
     pub orders: Vec<Order>,
     pub group: Option<Group>,
+    has_disbanded: bool,
     pub closed_tasks: BTreeSet<i64>,
     /// The orders that have a task open, as the product says: the model counts lines, not tasks.
     pub with_open_tasks: BTreeSet<usize>,
@@ -45,6 +47,7 @@ impl World {
         match *command {
             Command::Import(room) => self.orders.push(Order::imported(actor, room)),
             Command::Join => {
+                refuse(self.has_disbanded && self.group.is_none(), 100003)?;
                 refuse(order.state == State::Cancelled, 100003).and(refuse(order.in_group, 809044))?;
                 refuse(group_owner.is_none() && !order.rows.is_empty(), 809046)?;
                 (order.in_group, order.owner) = (true, group_owner);
@@ -84,11 +87,17 @@ impl World {
         refuse(!by_link && asked.iter().all(|(owner, _)| *owner != Some(actor)), 808110)?;
         asked.sort_by_key(|(_, row)| (!row.confirmed, row.id));
         let mut left = HashMap::new();
-        for (_, row) in asked {
+        for (_, row) in &mut asked {
             let left = left.entry(row.place).or_insert(rooms);
             row.offer = (*left < row.count).then_some(*left);
             *left = (*left - row.count).max(0);
-            refuse(row.confirmed && row.offer.is_some(), 809031)?;
+        }
+        refuse(by_link && asked.iter().any(|(_, row)| row.repriced && row.offer != Some(0)), 100003)?;
+        refuse(asked.iter().any(|(_, row)| row.confirmed && row.offer.is_some()), 809031)?;
+        let short: Vec<Place> = asked.iter().filter(|(_, row)| row.offer.is_some()).map(|(_, row)| row.place).collect();
+        for (_, row) in asked {
+            (row.answered, row.repriced) = (true, false);
+            row.offer_unseen = by_link && !row.confirmed && short.contains(&row.place);
         }
         Ok(())
     }
@@ -98,6 +107,9 @@ impl World {
             return refuse(self.group.replace(Group::default()).is_some(), 809040);
         }
         let group = self.group.as_mut().ok_or(100003)?;
+        let shortages: Vec<(i64, Place)> = (self.orders.iter())
+            .flat_map(|order| order.rows.iter().filter_map(Row::shortage).chain(order.past_shortages.clone()))
+            .collect();
         let mut members: Vec<&mut Order> = self.orders.iter_mut().filter(|order| order.in_group).collect();
         match command {
             GroupCommand::Form => {
@@ -119,47 +131,15 @@ impl World {
                     order.remove(|_| true);
                     order.state = if order.state == State::Finalized { State::Open } else { order.state };
                 }
-                self.group = None;
+                (self.group, self.has_disbanded) = (None, true);
             }
             _ => {
                 refuse(!group.formed, 589552)?;
                 refuse(group.owner.ok_or(808116)? != actor, 808110)?;
-                book_group(&mut members, command, ids)?;
+                book_group(&mut members, command, ids, &shortages)?;
             }
         }
         members.iter_mut().for_each(|order| order.owner = self.group.as_ref().and_then(|group| group.owner));
         Ok(())
-    }
-}
-
-fn book_group(members: &mut [&mut Order], command: GroupCommand, ids: &[i64]) -> Outcome {
-    let any_finalized = members.iter().any(|order| order.state == State::Finalized);
-    let mut applied = false;
-    for order in members {
-        let bookable = order.state == State::Open && !order.in_exception;
-        match command {
-            GroupCommand::Plan(night, room) if bookable && is_night(night - order.delay) => {
-                order.submit(&[Item { day: night - order.delay, room, count: NEED, deducts: true }], false, &[])?;
-                applied = true;
-            }
-            GroupCommand::Ask(hotel) => applied |= bookable && order.ask(hotel, ids),
-            GroupCommand::Confirm(hotel) if bookable => {
-                let rows = order.rows.iter().filter(|row| row.is_confirmable() && hotel_of(row.place.1) == hotel);
-                let kept: Vec<i64> = rows.map(|row| row.id).collect();
-                applied |= !kept.is_empty();
-                order.confirm(&kept);
-            }
-            GroupCommand::Finalize if bookable => applied = order.finalize().map(|()| true)?,
-            GroupCommand::Reopen if order.state == State::Finalized => order.state = State::Open,
-            GroupCommand::Clear => order.remove(|_| true),
-            _ => {}
-        }
-    }
-    match command {
-        GroupCommand::Clear => refuse(any_finalized, 809021),
-        GroupCommand::Reopen => refuse(!any_finalized, 809022),
-        GroupCommand::Ask(_) => refuse(!applied, 809030),
-        GroupCommand::Plan(..) => refuse(!applied, 809047),
-        _ => refuse(!applied, 809042),
     }
 }

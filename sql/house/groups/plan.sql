@@ -1,0 +1,126 @@
+-- One plan for a group's orders. It books what they lack, and leaves alone what they have.
+
+-- An order that a plan names is never skipped in silence.
+create or replace function house.check_named_member(
+  p_actor_id bigint, p_group house.tour_group, p_requirement_id bigint
+) returns void
+language plpgsql volatile as $$
+declare
+  v_requirement constant house.requirement := house.existing_requirement(p_requirement_id);
+begin
+  if v_requirement.departure_code is distinct from p_group.departure_code then
+    perform core.fail('NOT_IN_THIS_GROUP', house.order_no(v_requirement.order_id), p_group.departure_code);
+  end if;
+  perform house.check_workable(p_actor_id, v_requirement, p_books => true);
+end $$;
+
+-- The rooms that a row is good for, and that another hotel therefore need not supply: those confirmed, or those
+-- offered by a hotel that has too few for the whole group.
+create or replace function house.secured_count(p_row house.assignment) returns integer
+language sql stable as $$
+  select case when p_row.status = 'CONFIRMED' then p_row.room_count
+    when p_row.reply <> 'FULL' and exists (
+      select from house.inquiry i join house.assignment a on a.id = any (i.assignment_ids)
+      where i.id = p_row.inquiry_id and a.inquiry_id = i.id and a.reply in ('FULL', 'PARTIAL')
+        and (a.stay_date, a.room_type_id) = (p_row.stay_date, p_row.room_type_id)
+    ) then coalesce(p_row.offered_count, p_row.room_count) else 0 end
+$$;
+
+-- Who gets an item, and how many rooms. It is for the members that it names, or else for those who sleep in its
+-- hotel's city. Of the latter, it goes to those who lack it; if none do, to those who are asking for it; and only if
+-- all have it confirmed, to those. So planning for a late joiner touches nobody else.
+-- A day with a `replaceReason` starts afresh, for everyone.
+create or replace function house.share_out(p_group house.tour_group, p_items house.item[], p_given jsonb)
+returns table (item_number integer, requirement_id bigint, item house.item, spared_ids bigint[])
+language sql stable as $$
+  with planned_day as (
+    select day_number, count(replace_reason) > 0 as replaces, array_agg(room_type_id) as room_type_ids
+    from unnest(p_items) group by day_number
+  ), wanted as (
+    select i.ordinality::integer as item_number, m.id as requirement_id, n.day_number, had.spared_ids,
+      greatest(n.room_count - had.elsewhere, had.confirmed_here) as room_count,
+      coalesce(had.confirmed_deducts, i.deduct_inventory) as deduct_inventory,
+      case when d.replaces or named.ids is not null then 0 else had.standing end as standing
+    from unnest(p_items) with ordinality i
+    join planned_day d on d.day_number = i.day_number
+    join stock.hotel h on h.id = i.hotel_id
+    cross join lateral (select nullif(p_given -> (i.ordinality::integer - 1) -> 'requirementIds', 'null')) named (ids)
+    cross join house.bookable_members(p_group) m
+    join house.night n on n.requirement_id = m.id and n.day_number = i.day_number + (p_group.start_date - m.start_date)
+    cross join lateral (
+      select coalesce(sum(secured) filter (where not is_here), 0) as elsewhere,
+        coalesce(sum(a.room_count) filter (where is_here and a.status = 'CONFIRMED'), 0) as confirmed_here,
+        bool_or(a.deduct_inventory) filter (where is_here and a.status = 'CONFIRMED') as confirmed_deducts,
+        coalesce(max(case a.status when 'CONFIRMED' then 2 else 1 end) filter (where is_here), 0) as standing,
+        array_agg(a.id) filter (where secured > 0 or a.room_type_id = any (d.room_type_ids)) as spared_ids
+      from house.assignment a, lateral (
+        select a.room_type_id = i.room_type_id, case when d.replaces then 0 else house.secured_count(a) end
+      ) judged (is_here, secured)
+      where a.requirement_id = m.id and a.day_number = n.day_number and a.deleted_at is null
+    ) had
+    where n.room_count > 0 and case when named.ids is null then core.city_key(n.city) = core.city_key(h.city)
+      else named.ids @> to_jsonb(m.id) or named.ids ? m.id::text end
+  )
+  select item_number, requirement_id,
+    jsonb_populate_record(p_items[item_number],
+      jsonb_build_object('day_number', day_number, 'room_count', room_count, 'deduct_inventory', deduct_inventory)),
+    spared_ids
+  from (select *, min(standing) over (partition by item_number) as neediest from wanted where room_count > 0) ranked
+  where standing = neediest
+$$;
+
+-- Each item is a submit's, with no `roomCount` and no sync flags, and optionally with `requirementIds`.
+create or replace function house.plan_group(p_actor_id bigint, p_group_id bigint, p_items jsonb, p_version text = null)
+returns jsonb
+language plpgsql volatile as $$
+declare
+  v_items house.item[];
+  v_group house.tour_group;
+  v_share record;
+  v_applied record;
+  v_released_ids bigint[];
+  v_taken stock.demand[];
+  v_order_count integer := 0;
+  v_row_count integer := 0;
+begin
+  perform core.begin_command(p_actor_id, 'house.plan_group');
+  perform core.list_length(p_items, 'items', 100);
+  v_items := house.parse_items(to_jsonb(array(
+    select item || '{"roomCount": 1, "syncProtocolPrice": false, "syncSettlementPrice": false, "syncSettleType": false}'
+    from jsonb_array_elements(p_items) item)));
+  perform core.in_range(day_number, 'items[' || ordinality - 1 || '].dayNumber', 1, 366)
+  from unnest(v_items) with ordinality;
+  v_group := house.owned_group(p_actor_id, p_group_id);
+  perform house.check_members_seen(v_group, p_version);
+  perform house.check_group_rows_seen(v_group, p_version,
+    array(select v_group.start_date + day_number - 1 from unnest(v_items)));
+
+  perform house.check_named_member(p_actor_id, v_group, (id #>> '{}')::bigint)
+  from (select distinct jsonb_path_query(p_items, '$[*].requirementIds[*] ? (@ != null)')) named (id);
+  -- Reading the terms refuses an unknown room type, which would otherwise pass for an item that nobody needs.
+  perform max(settle_type) from house.terms_of(v_items, v_group.start_date);
+  perform core.fail('GROUP_ITEM_UNUSED', i.day_number::text, h.city)
+  from unnest(v_items) with ordinality i join stock.hotel h on h.id = i.hotel_id
+  where i.ordinality not in (select item_number from house.share_out(v_group, v_items, p_items));
+
+  for v_share in
+    select requirement_id, array_agg(item order by item_number) as items,
+      jsonb_path_query_array(jsonb_agg(spared_ids), '$[*][*] ? (@ != null)') as spared_ids
+    from house.share_out(v_group, v_items, p_items) group by requirement_id order by requirement_id
+  loop
+    v_applied := house.apply_plan(p_actor_id, house.existing_requirement(v_share.requirement_id), v_share.items,
+      array(select jsonb_array_elements_text(v_share.spared_ids)::bigint));
+    perform core.record(p_actor_id, 'PLAN_GROUP', 'requirement', v_share.requirement_id, v_applied.o_detail);
+    v_released_ids := v_released_ids || v_applied.o_released_ids;
+    v_taken := v_taken || v_applied.o_taken;
+    v_order_count := v_order_count + 1;
+    v_row_count := v_row_count + cardinality(v_share.items);
+  end loop;
+  perform stock.move_holds('assignment', v_released_ids, v_taken);
+
+  return jsonb_build_object('orderCount', v_order_count, 'rowCount', v_row_count, 'skippedOrderNos', array(
+    select house.order_no(order_id) from house.members(v_group)
+    where status in ('FINALIZED', 'REJECTED') or in_exception order by id));
+end $$;
+call house.expose_coordinator_write('house.plan_group',
+  'Submit one plan for a group''s open orders, each with the rooms that it lacks.');
