@@ -43,6 +43,7 @@ export function shown(element) {
 export function open(dialog, values = {}) {
   all("form", dialog).forEach(reset);
   clearRefusal(dialog);
+  all(".theirs", dialog).forEach((note) => note.remove());
   dialog.dataset.values = JSON.stringify(values);
   fill(dialog, values);
   dialog.showModal();
@@ -69,7 +70,7 @@ export function openFragment(fragment, address, values) {
 
 /** @param {Element} scope */
 export function clearRefusal(scope) {
-  all(".refusal, .theirs", scope).forEach((refusal) => refusal.remove());
+  all(".refusal", scope).forEach((refusal) => refusal.remove());
   all("[aria-invalid]", scope).forEach((field) => field.removeAttribute("aria-invalid"));
 }
 

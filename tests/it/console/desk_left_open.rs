@@ -7,6 +7,7 @@ use super::browser::Browser;
 use super::desk::{apply_to, at_the_workbench};
 use crate::job::support::{Group, by_link};
 use crate::support::desk::{Desk, INN, TWIN, with};
+use crate::support::id;
 
 async fn open_row_menu(browser: &Browser, night: &str, action: &str) {
     browser.click_in(night, "⋯").await;
@@ -87,7 +88,9 @@ async fn a_plan_and_a_confirm_act_on_what_was_shown() {
     let rows = requirement.rows_of("dayNumber hotelName status settlementPrice").await;
     let asked = |day, hotel, price| json!([day, hotel, "INQUIRING", price]);
     let agreed = json!([2, "云杉酒店", "CONFIRMED", 280]);
-    assert_eq!(rows, json!([asked(1, "雪松客栈", 240), asked(1, "云杉酒店", 300), agreed, asked(3, "云杉酒店", 300)]));
+    let rivals = |day| [asked(day, "雪松客栈", 240), asked(day, "云杉酒店", 300)];
+    assert_eq!(rows, json!([&rivals(1)[..], &[agreed], &rivals(3)].concat()));
+    requirement.delete_row(id(&requirement.rows().await[3]["assignmentId"])).await.ok();
 
     let inquiry = requirement.ask(TWIN).await.ok();
     let offer = |price| by_link(&desk, &inquiry, json!({"reply": "PRICE", "price": price}));
