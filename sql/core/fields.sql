@@ -51,13 +51,12 @@ language sql volatile as $$
     then core.fail('FIELD_NOT_DATE', p_field)::date else p_value end
 $$;
 
--- As it is dialled: full-width digits, spaces, hyphens and China's country code make no difference.
+-- A number that can be sent a message, as it is dialled.
 create or replace function core.phone(p_value text, p_field text) returns text
 language sql volatile as $$
   select case when number !~ '^(1[0-9]{10}|\+(?!86)[1-9][0-9]{6,14})$' then core.fail('FIELD_NOT_PHONE', p_field)
     else number end
-  from regexp_replace(regexp_replace(normalize(core.text_up_to(p_value, p_field, 32), nfkc),
-    '[\s()\u2010-\u2015\u202a-\u202e-]', '', 'g'), '^(\+|00)?86(?=1[0-9]{10}$)', '') number
+  from core.phone_key(core.text_up_to(p_value, p_field, 32)) number
 $$;
 
 -- The length of a JSON array, which is required.
@@ -103,10 +102,4 @@ end $$;
 create or replace function core.page(p_records jsonb, p_total bigint) returns jsonb
 language sql stable as $$
   select jsonb_build_object('records', coalesce(p_records, '[]'), 'total', p_total)
-$$;
-
--- Whether a search keyword occurs in a text. `%` and `_` are ordinary characters; a blank keyword matches all.
-create or replace function core.mentions(p_text text, p_keyword text) returns boolean
-language sql immutable as $$
-  select core.trimmed(p_keyword) is null or strpos(lower(p_text), lower(core.trimmed(p_keyword))) > 0
 $$;

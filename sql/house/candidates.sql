@@ -13,15 +13,17 @@ begin
   end if;
   return (
     with night as (
-      select day_number, v_requirement.start_date + day_number - 1 as stay_date, city, room_count from house.night
+      select day_number, v_requirement.start_date + day_number - 1 as stay_date, city, room_count,
+        core.city_key(city) as city_key
+      from house.night
       where requirement_id = p_requirement_id and day_number = coalesce(p_day_number, day_number)
     ), hotel as materialized (
-      select h.id, h.name, h.city, h.settle_type,
+      select h.id, h.name, core.city_key(h.city) as city_key, h.settle_type,
         (select max(stay_date) from house.assignment
           where hotel_id = h.id and status = 'CONFIRMED' and deleted_at is null and stay_date <= (select core.today())
         ) as last_used_on,
         (select max(last_refused_at) from house.inquiry where hotel_id = h.id) as last_refused_at
-      from stock.hotel h where h.city = any (array(select city from night))
+      from stock.hotel h where core.city_key(h.city) = any (array(select city_key from night))
     )
     select jsonb_agg(jsonb_build_object(
       'dayNumber', n.day_number, 'stayDate', n.stay_date, 'city', n.city, 'roomCount', n.room_count,
@@ -36,7 +38,7 @@ begin
         left join stock.calendar c on c.room_type_id = t.id and c.night = n.stay_date
         cross join lateral (
           select coalesce(c.settlement_price, c.proto_price), coalesce(stock.bookable(c), 0)) terms (price, bookable)
-        where h.city = n.city
+        where h.city_key = n.city_key
         order by bookable < n.room_count, price, t.id)) order by n.day_number)
     from night n
   );

@@ -1,5 +1,51 @@
 -- Tour orders. Each has one current requirement: the rooms that it needs, night by night.
 
+call core.define_key_index('one_order_per_number', 'house.tour_order', 'core.name_key(order_no)', p_unique => true);
+call core.define_key_index('requirement_by_departure', 'house.requirement',
+  '(core.name_key(departure_code)) where departure_code is not null');
+call core.define_key_index('group_by_departure', 'house.tour_group', '(core.name_key(departure_code))');
+
+-- The order with exactly this number, or else the only one with its key. Null if there is neither.
+create or replace function house.order_id(p_order_no text) returns bigint
+language sql stable as $$
+  select coalesce(min(id) filter (where order_no = p_order_no), case count(*) when 1 then min(id) end)
+  from house.tour_order where core.name_key(order_no) = core.name_key(p_order_no)
+$$;
+
+-- How an order number is spelled already; null for a new one.
+create or replace function house.stored_order_no(p_given text) returns text
+language sql stable as $$
+  select order_no from house.tour_order where core.name_key(order_no) = core.name_key(p_given)
+  order by order_no = p_given desc, twin_no limit 1
+$$;
+
+-- How a departure is spelled already; null for a new one. Of twins that are both in use, an exact spelling wins.
+create or replace function house.stored_departure_code(p_given text) returns text
+language sql stable as $$
+  select departure_code from (
+    select departure_code, status <> 'DISBANDED' as in_use, true as is_group, id from house.tour_group
+    where core.name_key(departure_code) = core.name_key(p_given)
+    union all
+    select departure_code, true, false, id from house.requirement
+    where core.name_key(departure_code) = core.name_key(p_given) and departure_code is not null and status <> 'VOIDED'
+  ) stored
+  order by in_use desc, departure_code = p_given desc, is_group desc, id limit 1
+$$;
+
+-- Checks a given code, and returns the spelling to store; null for a blank one. It locks the departure, so that two
+-- callers cannot each bring a spelling of their own.
+create or replace function house.departure_code(p_given text) returns text
+language plpgsql volatile as $$
+declare
+  v_given constant text := core.trimmed(core.text_up_to(p_given, 'departureCode', 64));
+begin
+  if v_given is null then
+    return null;
+  end if;
+  perform house.lock_departure(v_given);
+  return coalesce(house.stored_departure_code(v_given), v_given);
+end $$;
+
 -- `p_nights` is [{"city", "roomCount"}, ...]. A night with no room needs no city.
 create or replace function house.parse_nights(p_nights jsonb) returns house.night[]
 language plpgsql volatile as $$
@@ -29,7 +75,7 @@ declare
 begin
   insert into house.requirement (order_id, start_date, night_count, departure_code, claimer_id, in_exception, cities)
   select id, v_start_date, cardinality(v_nights), departure_code, (house.group_of(departure_code)).claimer_id,
-    status = 'EXCEPTION', array(select distinct city from unnest(v_nights))
+    status = 'EXCEPTION', array(select distinct core.city_key(city) from unnest(v_nights))
   from house.tour_order where id = p_order_id
   returning id into v_requirement_id;
 
@@ -60,17 +106,17 @@ declare
 begin
   perform core.begin_command(p_actor_id, 'house.create_order');
   v_order.order_no := core.required_text(p_order_no, 'orderNo', 64);
-  v_order.departure_code := core.trimmed(core.text_up_to(p_departure_code, 'departureCode', 64));
+  v_order.departure_code := house.departure_code(p_departure_code);
   if v_order.departure_code is not null then
     perform house.enter_departure(v_order.departure_code), core.limit_wait();
   end if;
 
   insert into house.tour_order (order_no, departure_code, remark, created_by, created_at)
   values (v_order.order_no, v_order.departure_code, core.text_up_to(p_remark, 'remark', 1000), p_actor_id, core.now())
-  on conflict (order_no) do nothing
+  on conflict do nothing
   returning id into v_order.id;
   if not found then
-    perform core.fail('ORDER_NO_TAKEN', v_order.order_no);
+    perform core.fail('ORDER_NO_TAKEN', house.stored_order_no(v_order.order_no));
   end if;
 
   v_requirement_id := house.insert_requirement(v_order.id, p_start_date, p_nights);

@@ -10,8 +10,7 @@ comment on function ops.user_id is 'The id of an account, to pass to a command a
 create or replace function ops.requirement_id(p_order_no text) returns bigint
 language sql volatile as $$
   select coalesce(
-    (select r.id from house.tour_order o join house.requirement r on r.order_id = o.id and r.status <> 'VOIDED'
-      where o.order_no = p_order_no),
+    (select id from house.requirement where order_id = (select house.order_id(p_order_no)) and status <> 'VOIDED'),
     core.fail('NOT_FOUND', 'orderNo', p_order_no)::bigint)
 $$;
 comment on function ops.requirement_id is 'The id of an order''s current requirement.';

@@ -19,6 +19,15 @@ insert into core.error (code, name, retryable, message_zh, message_en) values
   (809013, 'HOTEL_EXISTS', false, '%2$s 已有名为 %1$s 的酒店', '%2$s already has a hotel named %1$s'),
   (809014, 'ROOM_TYPE_EXISTS', false, '该酒店已有房型 %1$s', 'This hotel already has a room type named %1$s');
 
+call core.define_terms(array[
+  ['name', '名称', 'the name'],
+  ['city', '城市', 'the city'],
+  ['settleType', '结算方式', 'the settle type'],
+  ['pms', '酒店系统连接', 'the PMS connection'],
+  ['roomCategory', '房型类别', 'the room category'],
+  ['pmsCode', '酒店系统房型代码', 'the PMS code']
+]);
+
 -- Refuses with an error that names the hotel, the room type, the date and the counts. Typed, to stand in an expression.
 create or replace function stock.fail_night(
   p_error text, p_room_type_id bigint, p_night date, p_wanted integer, p_found integer, p_held integer = null

@@ -40,16 +40,18 @@ fn lists() -> Vec<Page> {
             .read("scope", "'mine'")
             .read(
                 "orders",
-                "house.list_requirements(actor, 'mine', nullif(coalesce($status, 'PROCESSING'), 'any'), $keyword, $city,
+                "house.list_requirements(actor, 'mine', nullif(coalesce($status, 'IN_HAND'), 'any'), $keyword, $city,
                    null, $from::date, $to::date, p_page => $page::integer, p_page_size => 50)",
             )
             .menu(SECTION, "bed"),
         Page::staff("/search", "house.list_requirements", "全部订单|All orders", orders)
             .read("scope", "'all'")
             // A search looks at every date; the bare list starts with those who have yet to arrive.
+            // A group's order is PENDING too, but is not in the pool.
             .read(
                 "orders",
-                "house.list_requirements(actor, 'all', $status, $keyword, $city, $claimerId::bigint,
+                "house.list_requirements(actor, case $status when 'PENDING' then 'pool' else 'all' end,
+                   case $status when 'PROCESSING' then 'IN_HAND' else $status end, $keyword, $city, $claimerId::bigint,
                    coalesce($from::date, case when num_nonnulls($keyword, $status, $to, $stayDate) = 0
                      then core.today() end),
                    $to::date, $hotelId::bigint, $stayDate::date, $page::integer, 50)",
@@ -199,12 +201,12 @@ struct Strip<'a> {
 
 impl View {
     /// An order's nights at a glance: a mark and a colour for each.
-    fn strip(&self, nights: &Data) -> askama::Result<Safe<String>> {
+    pub(super) fn strip(&self, nights: &Data) -> askama::Result<Safe<String>> {
         Strip { view: self, nights }.render().map(Safe)
     }
 
     /// A night's `arrange`, told apart where it needs no room, or has too few confirmed.
-    fn progress(&self, night: &Data) -> Data {
+    pub(super) fn progress(&self, night: &Data) -> Data {
         Data::Text(match night["arrange"].text() {
             "pending" if night["roomCount"].is(0) => "free".into(),
             "confirmed" if night["confirmedCount"] < night["roomCount"] => "short".into(),
@@ -218,7 +220,7 @@ impl View {
         format!("/requirements/{}{tab}", record["requirementId"])
     }
 
-    fn member_staying<'a>(&self, group: &'a Data, night: &Data) -> Option<&'a Data> {
+    pub(super) fn member_staying<'a>(&self, group: &'a Data, night: &Data) -> Option<&'a Data> {
         let stays = |member: &&Data| !member["nights"].find("stayDate", &night["stayDate"])["city"].text().is_empty();
         group["members"].into_iter().find(stays)
     }

@@ -69,6 +69,7 @@ struct HotelOut {
     city: String,
     settle_type: String,
     pms: Option<String>,
+    version: String,
 }
 
 async fn read_hotel(call: Call, hotel: Id, _: NoInput) -> Reply<HotelOut> {
@@ -116,6 +117,7 @@ struct RoomTypeOut {
     name: String,
     room_category: String,
     pms_code: Option<String>,
+    version: String,
 }
 
 async fn list_room_types(call: Call, hotel: Id, _: NoInput) -> Reply<Page<RoomTypeOut>> {

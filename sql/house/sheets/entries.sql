@@ -2,11 +2,33 @@
 
 create or replace function house.coordinator_named(p_name text) returns bigint
 language sql stable strict as $$
-  select coalesce(min(id) filter (where lower(username) = lower(p_name)), case count(*) when 1 then min(id) end)
+  select coalesce(min(id) filter (where lower(username) = lower(p_name)),
+    case count(*) filter (where display_name = p_name) when 1 then min(id) filter (where display_name = p_name) end,
+    case count(*) when 1 then min(id) end)
   from core.app_user
   where role = 'HOUSE_COORDINATOR' and disabled_at is null
-    and (lower(username) = lower(p_name) or display_name = p_name)
+    and core.name_key(p_name) in (core.name_key(username), core.name_key(display_name))
 $$;
+
+-- The entries with one spelling for each order number and departure: the stored one, or else the file's first.
+create or replace function house.respell_entries(p_entries jsonb) returns jsonb
+language plpgsql stable as $$
+declare
+  v_spellings jsonb;
+begin
+  select jsonb_object_agg(field || given, spelling) into v_spellings from (
+    select field, given, coalesce(
+      case field when 'orderNo' then house.stored_order_no(given) else house.stored_departure_code(given) end,
+      first_value(given) over (partition by field, core.name_key(given) order by min(n))) as spelling
+    from jsonb_array_elements(p_entries) with ordinality as entries (e, n),
+      lateral (values ('orderNo', e ->> 'orderNo'), ('departureCode', e ->> 'departureCode')) fields (field, given)
+    where given is not null group by field, given
+  ) respelled;
+  return to_jsonb(array(
+    select e || jsonb_strip_nulls(jsonb_build_object('orderNo', v_spellings -> ('orderNo' || (e ->> 'orderNo')),
+      'departureCode', v_spellings -> ('departureCode' || (e ->> 'departureCode'))))
+    from jsonb_array_elements(p_entries) with ordinality as entries (e, n) order by n));
+end $$;
 
 -- Each entry with the ids that its names stand for, or with the problem that it has instead.
 create or replace function house.resolve_entries(p_entries jsonb)
@@ -51,10 +73,10 @@ language sql stable as $$
     'guestCount', min(e ->> 'guestCount'), 'remark', string_agg(distinct e ->> 'remark', E'\n'),
     'guests', (
       select jsonb_agg(name order by first_at) from (
-        select name, min(array[n, i]) as first_at
+        select (array_agg(name order by n, i))[1] as name, min(array[n, i]) as first_at
         from unnest(p_entries) with ordinality as entries (given, n),
           jsonb_array_elements(given -> 'guests') with ordinality as names (name, i)
-        group by name
+        group by core.name_key(name #>> '{}')
       ) named),
     'startDate', (select start_date from span),
     'nights', (

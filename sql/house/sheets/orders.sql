@@ -64,7 +64,7 @@ declare
 begin
   insert into house.tour_order (order_no, departure_code, remark, created_by, created_at)
   values (p_order ->> 'orderNo', p_order ->> 'departureCode', p_order ->> 'remark', p_actor_id, core.now())
-  on conflict (order_no) do nothing
+  on conflict do nothing
   returning id into v_order_id;
   if not found then
     perform core.fail('ORDER_NO_TAKEN', p_order ->> 'orderNo');
@@ -116,7 +116,9 @@ declare
   -- The server's lock table is shared, and small.
   v_most_departures constant integer := 500;
   v_codes constant text[] := array(
-    select distinct e ->> 'departureCode' from jsonb_array_elements(p_entries) e where e ? 'departureCode' order by 1);
+    select distinct on (core.name_key(code)) code
+    from (select distinct e ->> 'departureCode' from jsonb_array_elements(p_entries) e) given (code)
+    where code is not null order by core.name_key(code));
 begin
   if cardinality(v_codes) > v_most_departures then
     perform core.fail('IMPORT_TOO_MANY_GROUPS', v_most_departures::text);
@@ -165,8 +167,10 @@ begin
   end if;
 end $$;
 
+-- `p_refused_order_nos` have a row that could not be read. Their other rows are not judged, as they would seem to
+-- lack what that one gave.
 create or replace function house.import_orders(
-  p_actor_id bigint, p_entries jsonb, p_findings jsonb, p_preview boolean = false
+  p_actor_id bigint, p_entries jsonb, p_refused_order_nos jsonb, p_findings jsonb, p_preview boolean = false
 ) returns jsonb
 language plpgsql volatile as $$
 declare
@@ -187,15 +191,18 @@ begin
     perform core.fail('IMPORT_NEEDS_ADMIN');
   end if;
   perform core.fail('IMPORT_TOO_MANY_ORDERS', v_most_orders::text) from jsonb_array_elements(p_entries) e
-  having count(distinct e ->> 'orderNo') > v_most_orders;
+  having count(distinct core.name_key(e ->> 'orderNo')) > v_most_orders;
   begin
     perform house.lock_for_order_import(p_entries);
     -- Owned orders first, so that a new departure has its group before its other orders join.
     for v_order in
       select array_agg(entry order by entry_no) as entries,
         array_agg(problem) filter (where (problem).error is not null) as problems
-      from house.resolve_entries(p_entries)
-      group by entry ->> 'orderNo' order by bool_or(entry ? 'owner') desc, min(entry_no)
+      from house.resolve_entries(house.respell_entries(p_entries))
+      group by entry ->> 'orderNo'
+      having core.name_key(entry ->> 'orderNo') not in (
+        select core.name_key(refused) from jsonb_array_elements_text(p_refused_order_nos) refused)
+      order by bool_or(entry ? 'owner') desc, min(entry_no)
     loop
       exit when cardinality(v_problems) >= stock.most_reported();
       if v_order.problems is not null then

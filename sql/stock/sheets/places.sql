@@ -45,7 +45,7 @@ begin
     insert into stock.hotel (name, city, settle_type)
     values (core.required_text(v_place ->> 'hotel', 'hotel', 100), core.required_text(v_place ->> 'city', 'city', 50),
       stock.settle_type(coalesce(v_place ->> 'settleType', 'sign'), 'settleType'))
-    on conflict (city, name) do nothing
+    on conflict do nothing
     returning * into v_hotel;
     continue when not found;
     perform core.record(p_actor_id, 'CREATE_HOTEL', 'hotel', v_hotel.id, stock.hotel_json(v_hotel));

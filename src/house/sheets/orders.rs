@@ -87,8 +87,7 @@ const STATUS: Field = Field {
 pub struct Orders {
     entries: Vec<Value>,
     night_count: i32,
-    /// Their other rows are not judged, as they would seem to lack what the refused one gave.
-    refused_order_nos: HashSet<Value>,
+    refused_order_nos: HashSet<String>,
 }
 
 impl Import for Orders {
@@ -144,14 +143,13 @@ impl Import for Orders {
             return Err(Error::named("IMPORT_TOO_MANY_NIGHTS", [&MOST_NIGHTS]));
         }
         if !row.is_sound() {
-            self.refused_order_nos.insert(entry[ORDER_NO.name].clone());
+            self.refused_order_nos.extend(entry[ORDER_NO.name].as_str().map(String::from));
         }
         keep(&mut self.entries, row, entry)
     }
 
-    fn into_args(mut self) -> Vec<Arg> {
-        self.entries.retain(|entry| !self.refused_order_nos.contains(&entry[ORDER_NO.name]));
-        vec![Arg::json(&self.entries)]
+    fn into_args(self) -> Vec<Arg> {
+        vec![Arg::json(&self.entries), Arg::json(&self.refused_order_nos)]
     }
 
     fn template() -> Reply<Download> {

@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use super::support::{O, nights, pick};
+use super::support::{Group, O, nights, pick};
 use crate::support::desk::{DOUBLE, Desk, INN, TWIN, with};
 
 #[tokio::test]
@@ -109,4 +109,27 @@ async fn candidates_put_those_with_rooms_first_and_remember_use_and_refusal() {
         ])
     );
     assert!(candidates[0]["lastRefusedAt"].is_null() && candidates[1]["lastRefusedAt"].is_string());
+}
+
+#[tokio::test]
+async fn my_orders_has_my_groups_orders_and_the_pool_has_no_groups() {
+    let desk = Desk::start().await;
+    let (pooled, mine) = (desk.pooled().await.id, desk.claimed().await.id);
+    let my_groups = Group::claimed(&desk, 1).await.members[0].id;
+    let unclaimed_groups = Group::create(&desk, 1).await.members[0].id;
+    assert_eq!(desk.owner.get(&format!("{O}/board")).await.ok()["poolCount"], 1);
+
+    let browser =
+        desk.anonymous().with_header("cookie", &format!("holdfast_session={}", desk.owner.token.as_ref().unwrap()));
+    for (path, expected) in [
+        ("/mine", vec![mine, my_groups]),
+        ("/search?status=PROCESSING", vec![mine, my_groups]),
+        ("/search?status=PENDING", vec![pooled]),
+        ("/search?status=WITH_GROUP", vec![my_groups, unclaimed_groups]),
+    ] {
+        let page = browser.request(reqwest::Method::GET, path).send().await.unwrap().text().await.unwrap();
+        let mut listed = vec![pooled, mine, my_groups, unclaimed_groups];
+        listed.retain(|id| page.contains(&format!("href=\"/requirements/{id}\"")));
+        assert_eq!(listed, expected, "{path}");
+    }
 }

@@ -149,7 +149,7 @@ async fn the_locks_that_an_import_holds_do_not_grow_with_its_orders() {
         })
     };
     let entries: Value = (0..100).map(entry).collect();
-    desk.sql.run(&format!("begin; select house.import_orders(0, '{entries}', '{{}}')")).await;
+    desk.sql.run(&format!("begin; select house.import_orders(0, '{entries}', '[]', '{{}}')")).await;
     assert_eq!(desk.sql.count("house.tour_order").await, 100);
     assert!(desk.sql.count("pg_locks where pid = pg_backend_pid() and locktype <> 'relation'").await < 5);
 }
