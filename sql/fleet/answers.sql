@@ -1,12 +1,23 @@
 -- The driver's answer: by the link in the notice, or by a call that the manager records.
 
+call core.define_setting('fleet.company_name', 'text', '', 'The company that the driver''s page names.');
+call core.define_setting('fleet.contact_phone', 'text', '', 'The number that the driver''s page gives to ring.');
+
+-- Whom a driver is dealing with.
+create or replace function fleet.company_json() returns jsonb
+language sql stable as $$
+  select jsonb_build_object('companyName', core.trimmed(core.setting('fleet.company_name')),
+    'contactPhone', core.trimmed(core.setting('fleet.contact_phone')))
+$$;
+
 create or replace function fleet.answer(p_value text) returns text
 language sql volatile as $$
   select core.one_of(p_value, 'answer', '{ACCEPTED,DECLINED}')
 $$;
 
 create or replace function fleet.record_call(
-  p_actor_id bigint, p_group_id bigint, p_generation bigint, p_answer text = null, p_note text = null
+  p_actor_id bigint, p_group_id bigint, p_generation bigint, p_answer text = null, p_note text = null,
+  p_version text = null
 ) returns void
 language plpgsql volatile as $$
 declare
@@ -18,6 +29,7 @@ begin
   v_note := core.trimmed(core.text_up_to(p_note, 'note', 200));
   v_group := fleet.locked_group(p_group_id);
   perform fleet.check_generation(v_group, p_generation);
+  perform fleet.check_version(v_group, p_version);
   if v_group.status <> 'HOLDING' then
     perform core.fail(case v_group.status when 'EXPIRED' then 'HOLD_EXPIRED' else 'HOLD_ANSWERED' end);
   end if;
@@ -27,7 +39,8 @@ begin
   -- Even without an answer the driver has been told, and the notice would tell them twice.
   perform fleet.conclude(p_group_id, coalesce(p_answer, 'HOLDING'), v_note);
   perform core.record(p_actor_id, 'PHONE_DRIVER', 'assignment_group', p_group_id,
-    jsonb_build_object('generation', p_generation, 'outcome', p_answer, 'note', v_note));
+    jsonb_build_object('generation', p_generation, 'outcome', p_answer, 'note', v_note)
+      || fleet.answer_changes(p_answer));
 end $$;
 call core.expose('fleet.record_call', fleet.managers(),
   'Record that the driver was told by phone, with their answer if they gave one. An unsent notice is withdrawn.');
@@ -52,13 +65,26 @@ begin
   return v_group;
 end $$;
 
+-- Anyone with the link reads this, so it names no guest.
 create or replace function fleet.read_link(p_token text) returns jsonb
 language sql stable as $$
-  select jsonb_build_object('assignmentStatus', g.status, 'driverName', d.name, 'plate', v.plate, 'seats', v.seats,
-    'from', g.first_day, 'to', g.last_day, 'expiresAt', g.expires_at)
+  select fleet.company_json() || jsonb_build_object('assignmentStatus', g.status, 'driverName', h.driver,
+    'plate', h.plate, 'seats', h.seats, 'from', g.first_day, 'to', g.last_day, 'expiresAt', g.expires_at,
+    'contactName', (
+      select core.display_name(actor_id) from core.audit
+      where subject_id = g.id and subject_kind = 'assignment_group' and op_type in ('HOLD_DRIVER', 'REASSIGN_DRIVER')
+      order by id desc limit 1),
+    'orderNo', h.order_no, 'departureCode', o.departure_code, 'guestCount', o.guest_count,
+    'orderChanged', h.order_cancelled or h.order_moved,
+    'nights', array(
+      select jsonb_build_object('stayDate', r.start_date + n.day_number - 1, 'city', n.city)
+      from house.requirement r join house.night n on n.requirement_id = r.id
+      where r.order_id = g.order_id and r.status not in ('VOIDED', 'CANCELLED') and n.city <> ''
+        and r.start_date + n.day_number - 1 between g.first_day and g.last_day
+      order by n.day_number))
   from fleet.group_of_link(p_token) g
-  join fleet.driver d on d.id = g.driver_id
-  join fleet.vehicle v on v.id = g.vehicle_id
+  join fleet.current_hold h on h.id = g.id
+  left join house.tour_order o on o.id = g.order_id
 $$;
 
 -- The driver has no account, so the system acts. The same answer again changes nothing.
@@ -79,7 +105,8 @@ begin
   if v_group.status = 'HOLDING' then
     perform fleet.conclude(v_group.id, p_answer, v_note);
     perform core.record(core.system_actor(), 'ANSWER_HOLD', 'assignment_group', v_group.id,
-      jsonb_build_object('generation', v_group.generation, 'outcome', p_answer, 'note', v_note));
+      jsonb_build_object('generation', v_group.generation, 'outcome', p_answer, 'note', v_note)
+        || fleet.answer_changes(p_answer));
   elsif v_group.status <> p_answer then
     perform core.fail('HOLD_ANSWERED');
   end if;

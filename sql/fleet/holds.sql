@@ -87,7 +87,7 @@ begin
   perform fleet.queue_notice(p_group);
   perform core.record(p_actor_id, p_op_type, 'assignment_group', p_group.id, jsonb_build_object(
     'generation', p_group.generation, 'driverId', p_group.driver_id, 'vehicleId', p_group.vehicle_id,
-    'expiresAt', p_group.expires_at));
+    'expiresAt', p_group.expires_at, 'changed', array['holdCrew']));
   return jsonb_build_object('assignmentGroupId', p_group.id, 'notificationGeneration', p_group.generation);
 end $$;
 
@@ -110,8 +110,12 @@ begin
   perform fleet.lock_holds();
   perform fleet.check_free(v_group);
 
-  insert into fleet.assignment_group (driver_id, vehicle_id, first_day, last_day, order_id, expires_at)
-  values (p_driver_id, p_vehicle_id, p_from, p_to, p_order_id, v_group.expires_at)
+  select start_date, end_date into v_group.order_first_day, v_group.order_last_day from house.requirement
+  where order_id = p_order_id and status <> 'VOIDED';
+  insert into fleet.assignment_group
+    (driver_id, vehicle_id, first_day, last_day, order_id, expires_at, order_first_day, order_last_day)
+  values (p_driver_id, p_vehicle_id, p_from, p_to, p_order_id, v_group.expires_at, v_group.order_first_day,
+    v_group.order_last_day)
   returning * into v_group;
   return fleet.start_generation(p_actor_id, 'HOLD_DRIVER', v_group);
 end $$;
@@ -119,7 +123,8 @@ call core.expose('fleet.hold', fleet.managers(),
   'Hold a driver and a vehicle for a trip, both days included, and queue the notice to the driver.');
 
 create or replace function fleet.reassign(
-  p_actor_id bigint, p_group_id bigint, p_driver_id bigint, p_vehicle_id bigint, p_expires_at timestamptz = null
+  p_actor_id bigint, p_group_id bigint, p_driver_id bigint, p_vehicle_id bigint, p_expires_at timestamptz = null,
+  p_version text = null
 ) returns jsonb
 language plpgsql volatile as $$
 declare
@@ -128,6 +133,7 @@ begin
   perform core.begin_command(p_actor_id, 'fleet.reassign');
   perform core.required(p_driver_id, 'driverId'), core.required(p_vehicle_id, 'vehicleId');
   v_group := fleet.locked_group(p_group_id);
+  perform fleet.check_version(v_group, p_version);
   select p_driver_id, p_vehicle_id, fleet.deadline(p_expires_at, v_group.last_day)
   into v_group.driver_id, v_group.vehicle_id, v_group.expires_at;
   perform fleet.check_free(v_group);
@@ -143,19 +149,47 @@ end $$;
 call core.expose('fleet.reassign', fleet.managers(),
   'Ask a driver anew. It starts a generation with a notice of its own; older notices and links are stale.');
 
-create or replace function fleet.cancel(p_actor_id bigint, p_group_id bigint, p_reason text) returns void
+create or replace function fleet.cancel(p_actor_id bigint, p_group_id bigint, p_reason text, p_version text = null)
+returns void
 language plpgsql volatile as $$
 declare
   v_reason text;
+  v_group fleet.assignment_group;
 begin
   perform core.begin_command(p_actor_id, 'fleet.cancel');
   v_reason := core.required_text(p_reason, 'reason', 200);
-  perform fleet.locked_group(p_group_id);
+  v_group := fleet.locked_group(p_group_id);
+  perform fleet.check_version(v_group, p_version);
   perform fleet.conclude(p_group_id, 'CANCELLED', v_reason);
   perform core.record(p_actor_id, 'CANCEL_HOLD', 'assignment_group', p_group_id, jsonb_build_object('note', v_reason));
 end $$;
 call core.expose('fleet.cancel', fleet.managers(),
   'Cancel a hold and free its driver and vehicle. A notice that has not left never will.');
+
+-- It takes the dates that the manager saw, in place of a version: a revise is not in the hold's audit trail.
+create or replace function fleet.keep_dates(p_actor_id bigint, p_group_id bigint, p_order_from date, p_order_to date)
+returns void
+language plpgsql volatile as $$
+declare
+  v_group fleet.assignment_group;
+begin
+  perform core.begin_command(p_actor_id, 'fleet.keep_dates');
+  perform core.required(p_order_from, 'orderFrom'), core.required(p_order_to, 'orderTo');
+  v_group := fleet.locked_group(p_group_id);
+  if v_group.order_id is null then
+    perform core.fail('HOLD_HAS_NO_ORDER');
+  end if;
+  perform core.fail('ORDER_DATES_DIFFER', to_char(start_date, 'YYYY-MM-DD'), to_char(end_date, 'YYYY-MM-DD'))
+  from house.requirement
+  where order_id = v_group.order_id and status <> 'VOIDED' and (start_date, end_date) <> (p_order_from, p_order_to);
+
+  update fleet.assignment_group set (order_first_day, order_last_day) = (p_order_from, p_order_to)
+  where id = p_group_id;
+  perform core.record(p_actor_id, 'KEEP_HOLD_DATES', 'assignment_group', p_group_id,
+    jsonb_build_object('orderFrom', p_order_from, 'orderTo', p_order_to));
+end $$;
+call core.expose('fleet.keep_dates', fleet.managers(),
+  'Say that a hold''s days are still right for its order''s new dates, which takes its flag away.');
 
 create or replace function fleet.expire_holds() returns boolean
 language plpgsql volatile as $$

@@ -3,7 +3,7 @@
 \ir roster.sql
 \ir notices.sql
 \ir holds.sql
-\ir answers.sql
 \ir retry.sql
 \ir reads.sql
+\ir answers.sql
 \ir invariants.sql

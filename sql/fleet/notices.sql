@@ -6,7 +6,7 @@ language sql stable as $$
 $$;
 
 call outbox.define_kind('fleet.hold_notice', 'message', '司机 HOLD 通知', p_subject_kind => 'assignment_group',
-  p_roles => fleet.managers(), p_still_wanted => 'fleet.awaits_answer');
+  p_roles => fleet.managers(), p_still_wanted => 'fleet.awaits_answer', p_on_send => 'fleet.refresh_notice');
 
 create or replace function fleet.describe_group(p_group_id bigint) returns text
 language sql stable as $$
@@ -20,26 +20,37 @@ language sql stable as $$
   select sha256(convert_to(p_token, 'UTF8'))
 $$;
 
+create or replace function fleet.notice_message(p_group fleet.assignment_group, p_token text) returns jsonb
+language sql stable as $$
+  select jsonb_build_object('phone', d.phone, 'template', 'hold',
+    'params', jsonb_build_object('name', left(d.name, 35), 'plate', v.plate, 'from', p_group.first_day,
+      'to', p_group.last_day, 'deadline', deadline, 'token', p_token),
+    'text', format('%s您好,已为您预留 %s 至 %s 的行程,车辆 %s。请在 %s 前接受或拒绝:%s/driver/%s',
+      d.name, to_char(p_group.first_day, 'YYYY-MM-DD'), to_char(p_group.last_day, 'YYYY-MM-DD'), v.plate, deadline,
+      core.setting('core.public_url'), p_token))
+  from fleet.driver d, fleet.vehicle v,
+    to_char(p_group.expires_at at time zone core.setting('core.time_zone'), 'MM-DD HH24:MI') deadline
+  where d.id = p_group.driver_id and v.id = p_group.vehicle_id
+$$;
+
+-- A phone number, a name or a plate may have been corrected since the notice was queued.
+create or replace function fleet.refresh_notice(p_event outbox.event) returns jsonb
+language sql stable as $$
+  select coalesce((
+    select fleet.notice_message(g, p_event.payload #>> '{params,token}') from fleet.assignment_group g
+    where g.id = p_event.subject_id and g.generation::text = p_event.occurrence), p_event.payload)
+$$;
+
 create or replace function fleet.queue_notice(p_group fleet.assignment_group) returns void
 language plpgsql volatile as $$
 declare
   -- Hexadecimal, because phones cut a link short at punctuation; and short enough for an SMS template's parameter.
   v_token constant text := encode(uuid_send(gen_random_uuid()), 'hex');
-  v_deadline constant text := to_char(p_group.expires_at at time zone core.setting('core.time_zone'), 'MM-DD HH24:MI');
-  v_message jsonb;
 begin
-  select jsonb_build_object('phone', d.phone, 'template', 'hold',
-    'params', jsonb_build_object('name', left(d.name, 35), 'plate', v.plate, 'from', p_group.first_day,
-      'to', p_group.last_day, 'deadline', v_deadline, 'token', v_token),
-    'text', format('%s您好,已为您预留 %s 至 %s 的行程,车辆 %s。请在 %s 前接受或拒绝:%s/driver/%s',
-      d.name, to_char(p_group.first_day, 'YYYY-MM-DD'), to_char(p_group.last_day, 'YYYY-MM-DD'), v.plate, v_deadline,
-      core.setting('core.public_url'), v_token))
-  into v_message
-  from fleet.driver d, fleet.vehicle v where d.id = p_group.driver_id and v.id = p_group.vehicle_id;
-
   insert into fleet.hold_notification (assignment_group_id, generation, token_digest, outbox_event_id)
   values (p_group.id, p_group.generation, fleet.token_digest(v_token),
-    outbox.enqueue('fleet.hold_notice', p_group.id, v_message, p_occurrence => p_group.generation::text));
+    outbox.enqueue('fleet.hold_notice', p_group.id, fleet.notice_message(p_group, v_token),
+      p_occurrence => p_group.generation::text));
 end $$;
 
 -- The current notice is never sent from now on. If it may have left, that is still looked up, so that the manager
@@ -62,29 +73,38 @@ end $$;
 -- Each group's current notice, and the one definition of its delivery status.
 -- An event of another group or generation is no evidence about this one, so such a notice counts as missing.
 create or replace view fleet.notice_state as
-select *, delivery_status = 'FAILED' as can_retry
-from (
-  select g.id as assignment_group_id, g.generation, fleet.status_now(g) as assignment_status,
-    case
-      when e.id is null then 'NOT_FOUND'
-      when e.outcome = 'ACCEPTED' then 'SENT'
-      when e.withdrawn_at is not null or fleet.status_now(g) <> 'HOLDING' then 'INVALIDATED'
-      when e.status = 'PROCESSING' or e.outcome = 'UNKNOWN' then 'AMBIGUOUS'
-      -- A person gave the notice up at the anomaly desk.
-      when e.status = 'SUCCESS' then 'INVALIDATED'
-      when e.outcome is not null then 'FAILED'
-      else 'PENDING'
-    end as delivery_status,
-    n.id as notice_id, n.phoned_at, e.id as outbox_event_id, e.status as outbox_status, e.retry_count,
-    e.accepted_at as sent_at, e.last_tried_at, e.last_error,
-    e.last_replay_attempt_id, e.last_replay_reason, e.last_replayed_by, e.last_replayed_at
-  from fleet.assignment_group g
-  left join (
-    fleet.hold_notification n
-    join outbox.event e on e.id = n.outbox_event_id
-      and (e.kind, e.subject_id, e.occurrence) = ('fleet.hold_notice', n.assignment_group_id, n.generation::text)
-  ) on (n.assignment_group_id, n.generation) = (g.id, g.generation)
-) notice;
+select g.id as assignment_group_id, g.generation, fleet.status_now(g) as assignment_status, delivery_status,
+  n.id as notice_id, n.phoned_at, e.id as outbox_event_id, e.status as outbox_status, e.retry_count,
+  case when delivery_status = 'SENT' then e.accepted_at end as sent_at, e.last_tried_at, e.last_error,
+  e.last_replay_attempt_id, e.last_replay_reason, e.last_replayed_by, e.last_replayed_at,
+  delivery_status = 'FAILED' as can_retry,
+  case when e.reply ? 'byHand' then e.accepted_at end as told_by_hand_at,
+  case when delivery_status in ('SENT', 'AMBIGUOUS') then e.payload ->> 'phone' end as sent_to,
+  delivery_status in ('PENDING', 'FAILED')
+    and (select paused_at is not null from outbox.kind where name = 'fleet.hold_notice') as paused
+from fleet.assignment_group g
+left join (
+  fleet.hold_notification n
+  join outbox.event e on e.id = n.outbox_event_id
+    and (e.kind, e.subject_id, e.occurrence) = ('fleet.hold_notice', n.assignment_group_id, n.generation::text)
+) on (n.assignment_group_id, n.generation) = (g.id, g.generation)
+cross join lateral (
+  select case
+    when e.id is null then 'NOT_FOUND'
+    -- The message had definitely not left, and a person told the driver instead.
+    when e.reply ? 'byHand' and exists (
+      select from outbox.anomaly a
+      where a.event_id = e.id and a.resolution = 'ACCEPTED' and a.type in ('RETRIES_EXHAUSTED', 'NO_PARTNER')
+    ) then 'INVALIDATED'
+    when e.outcome = 'ACCEPTED' then 'SENT'
+    when e.withdrawn_at is not null or fleet.status_now(g) <> 'HOLDING' then 'INVALIDATED'
+    when e.status = 'PROCESSING' or e.outcome = 'UNKNOWN' then 'AMBIGUOUS'
+    -- A person gave the notice up at the anomaly desk.
+    when e.status = 'SUCCESS' then 'INVALIDATED'
+    when e.outcome is not null then 'FAILED'
+    else 'PENDING'
+  end
+) delivery (delivery_status);
 
 create or replace function fleet.notice_json(p_group_id bigint, p_attempt_id text) returns jsonb
 language sql stable as $$

@@ -1,18 +1,35 @@
 -- What the manager sees of the holds.
 
+-- `notice_state` says more than `delivery_status`, whose values are fixed: it tells whether the driver knows.
 create or replace view fleet.current_hold as
 select g.id, g.generation, n.assignment_status, g.driver_id, d.name as driver, d.phone, g.vehicle_id, v.plate, v.seats,
-  g.first_day, g.last_day, g.expires_at, g.order_id, o.order_no,
-  coalesce(o.status = 'CANCELLED', false) as order_cancelled, g.note, n.phoned_at, n.delivery_status, n.can_retry,
-  n.sent_at, n.last_error,
+  g.first_day, g.last_day, g.expires_at, g.order_id, o.order_no, order_cancelled, g.note, n.phoned_at,
+  n.delivery_status, n.can_retry, n.sent_at, n.last_error,
   g.last_day >= core.today() and n.assignment_status <> 'CANCELLED' and (
-    n.assignment_status in ('DECLINED', 'EXPIRED') or n.delivery_status in ('NOT_FOUND', 'FAILED', 'AMBIGUOUS')
-    or coalesce(o.status = 'CANCELLED', false)) as needs_attention
+    n.assignment_status in ('DECLINED', 'EXPIRED') or order_cancelled or order_moved
+    or notice_state in ('NOT_FOUND', 'FAILED', 'AMBIGUOUS', 'PAUSED', 'GIVEN_UP', 'OLD_NUMBER')) as needs_attention,
+  notice_state, n.sent_to, n.told_by_hand_at, n.paused as notices_paused, order_moved,
+  r.start_date as order_first_day, r.end_date as order_last_day
 from fleet.assignment_group g
 join fleet.notice_state n on n.assignment_group_id = g.id
 join fleet.driver d on d.id = g.driver_id
 join fleet.vehicle v on v.id = g.vehicle_id
-left join house.tour_order o on o.id = g.order_id;
+left join house.tour_order o on o.id = g.order_id
+left join house.requirement r on r.order_id = g.order_id and r.status <> 'VOIDED'
+cross join lateral (
+  select coalesce(o.status = 'CANCELLED', false),
+    coalesce(o.status <> 'CANCELLED' and g.status <> 'CANCELLED'
+      and (r.start_date, r.end_date) not in ((g.order_first_day, g.order_last_day), (g.first_day, g.last_day)), false),
+    case
+      when n.told_by_hand_at is not null then 'BY_HAND'
+      when n.phoned_at is not null and (n.delivery_status = 'INVALIDATED' or n.sent_to <> d.phone) then 'PHONED'
+      when n.assignment_status <> 'HOLDING' then n.delivery_status
+      when n.delivery_status = 'SENT' and n.sent_to <> d.phone then 'OLD_NUMBER'
+      when n.delivery_status = 'INVALIDATED' then 'GIVEN_UP'
+      when n.delivery_status = 'PENDING' and n.paused then 'PAUSED'
+      else n.delivery_status
+    end
+) flags (order_cancelled, order_moved, notice_state);
 
 create or replace function fleet.hold_json(p_group_id bigint) returns jsonb
 language sql stable as $$
@@ -22,7 +39,9 @@ language sql stable as $$
     'seats', seats, 'from', first_day, 'to', last_day, 'expiresAt', expires_at, 'orderId', order_id,
     'orderNo', order_no, 'orderCancelled', order_cancelled, 'note', note, 'phonedAt', phoned_at,
     'deliveryStatus', delivery_status, 'canRetry', can_retry, 'sentAt', sent_at, 'lastError', last_error,
-    'needsAttention', needs_attention)
+    'needsAttention', needs_attention, 'noticeState', notice_state, 'sentTo', sent_to,
+    'toldByHandAt', told_by_hand_at, 'noticesPaused', notices_paused, 'orderMoved', order_moved,
+    'orderFrom', order_first_day, 'orderTo', order_last_day, 'version', core.version('assignment_group', array[id]))
   from fleet.current_hold where id = p_group_id
 $$;
 
@@ -130,7 +149,7 @@ declare
 begin
   perform core.authorize(p_actor_id, 'fleet.list_schedule');
   v_drivers := fleet.list_drivers(p_actor_id, p_keyword, true, p_page, p_page_size);
-  return jsonb_build_object('from', v_from) || core.page((
+  return jsonb_build_object('from', v_from) || fleet.company_json() || core.page((
     select jsonb_agg(driver || jsonb_build_object('runs', (
       select jsonb_agg(jsonb_build_object('from', first_day, 'days', days, 'hold', fleet.hold_json(group_id))
         order by first_day)

@@ -126,7 +126,7 @@ begin
       when 'SENT' then '通知已经发出,无需重发'
       when 'PENDING' then '通知正在排队,无需重试'
       when 'INVALIDATED' then '通知已失效,不再发送'
-    end, v_reason, p_actor_id, core.now());
+    end || case when v_notice.paused then '。短信发送已暂停,恢复后才会发出' else '' end, v_reason, p_actor_id, core.now());
   perform core.record(p_actor_id, 'RETRY_NOTICE', 'assignment_group', p_group_id, jsonb_build_object(
     'generation', p_generation, 'attemptId', v_attempt_id, 'outcome', v_status, 'note', v_reason));
   return fleet.notice_json(p_group_id, v_attempt_id);

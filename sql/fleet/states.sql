@@ -58,6 +58,26 @@ begin
   return v_group;
 end $$;
 
+-- For an audit row: what an answer, or a call without one, changes.
+create or replace function fleet.answer_changes(p_answer text) returns jsonb
+language sql immutable as $$
+  select jsonb_build_object('changed', array[
+    case p_answer when 'ACCEPTED' then 'holdAccepted' when 'DECLINED' then 'holdDeclined' else 'holdCall' end])
+$$;
+
+-- Refuses if the hold was reassigned, or its driver was phoned or has answered, since the version. An expiry, and
+-- what became of the notice, take nothing from anybody.
+create or replace function fleet.check_version(p_group fleet.assignment_group, p_version text) returns void
+language plpgsql stable as $$
+begin
+  perform core.fail_stale(change, array[(change).detail #>> '{changed,0}'],
+    p_who => (select name from fleet.driver where id = p_group.driver_id and (change).op_type = 'ANSWER_HOLD'))
+  from (
+    select u as change from core.unseen('assignment_group', array[p_group.id], p_version) u
+    where u.detail ? 'changed' order by u.id desc limit 1
+  ) latest;
+end $$;
+
 create or replace function fleet.check_generation(p_group fleet.assignment_group, p_generation bigint) returns void
 language sql volatile as $$
   select core.fail('STALE_GENERATION', p_generation::text, p_group.generation::text)

@@ -2,7 +2,7 @@
 
 create or replace view ops.driver_holds as
 select id as assignment_group_id, generation, driver, plate, first_day, last_day, order_no, assignment_status,
-  expires_at, delivery_status, can_retry, sent_at, phoned_at, last_error, needs_attention
+  expires_at, delivery_status, can_retry, sent_at, phoned_at, last_error, needs_attention, notice_state, order_moved
 from fleet.current_hold;
 comment on view ops.driver_holds is 'Each hold on a driver: their answer and, apart from it, the notice''s state.';
 

@@ -96,6 +96,21 @@ begin
   end loop;
 end $$;
 
+create or replace function outbox.refresh_payloads(p_event_ids bigint[]) returns void
+language plpgsql volatile as $$
+declare
+  v_kind record;
+begin
+  for v_kind in
+    select k.on_send, array_agg(e.id) as event_ids from outbox.event e join outbox.kind k on k.name = e.kind
+    where e.id = any (p_event_ids) and k.on_send is not null and e.status = 'PENDING' and not outbox.is_in_doubt(e)
+    group by k.on_send
+  loop
+    execute format('update outbox.event e set payload = %s(e) where id = any ($1)', v_kind.on_send::regproc)
+    using v_kind.event_ids;
+  end loop;
+end $$;
+
 -- The lease commits before the call is made, so a worker that dies leaves an unknown outcome and not a queued event.
 create or replace function outbox.claim_sends(p_partner text, p_most integer, p_lease_ms integer) returns jsonb
 language plpgsql volatile as $$
@@ -105,6 +120,7 @@ declare
   v_events jsonb;
 begin
   perform outbox.begin_as_system(), outbox.drop_unwanted(v_ids);
+  perform outbox.refresh_payloads(v_ids);
   with leased as (
     update outbox.event e
     set status = 'PROCESSING', due_at = v_now + p_lease_ms * interval '1 ms', last_tried_at = v_now,

@@ -1,23 +1,27 @@
 -- What a domain uses to declare its kinds of event, its anomalies and its scheduled jobs. Functions are given by name.
 
 -- p_still_wanted      (subject_id) returns boolean: asked before each send; it may only read
+-- p_on_send           (outbox.event) returns jsonb: the payload as it should be now; it may only read. It is not
+--                     asked for a repeat of a try that is in doubt, which must be the same request
 -- p_on_news           (outbox.event, news text): see news.sql
 -- p_refusal_is_final  whether a refusal ends the event, for the domain to undo, or is retried within the budget
 -- p_roles             who may see and settle its anomalies
 create or replace procedure outbox.define_kind(
   p_name text, p_action text, p_title_zh text, p_subject_kind text, p_roles text[] = '{}',
   p_still_wanted text = null, p_on_news text = null, p_refusal_is_final boolean = false,
-  p_retry_budget integer = null, p_retry_base interval = null
+  p_retry_budget integer = null, p_retry_base interval = null, p_on_send text = null
 )
 language sql set search_path = holdfast_command as $$
   insert into outbox.kind as k
-    (name, action, title_zh, subject_kind, roles, still_wanted, on_news, refusal_is_final, retry_budget, retry_base)
+    (name, action, title_zh, subject_kind, roles, still_wanted, on_news, refusal_is_final, retry_budget, retry_base,
+      on_send)
   values (p_name, p_action, p_title_zh, p_subject_kind, p_roles, p_still_wanted, p_on_news, p_refusal_is_final,
-    p_retry_budget, p_retry_base)
+    p_retry_budget, p_retry_base, p_on_send)
   on conflict (name) do update
-  set (action, title_zh, subject_kind, roles, still_wanted, on_news, refusal_is_final, retry_budget, retry_base)
+  set (action, title_zh, subject_kind, roles, still_wanted, on_news, refusal_is_final, retry_budget, retry_base,
+      on_send)
     = (p_action, p_title_zh, p_subject_kind, p_roles, p_still_wanted, p_on_news, p_refusal_is_final,
-      p_retry_budget, p_retry_base)
+      p_retry_budget, p_retry_base, p_on_send)
 $$;
 
 -- p_outcomes   what a person may settle it with

@@ -23,6 +23,8 @@ insert into core.error (code, name, retryable, message_zh, message_en) values
   (100003, 'ANOMALY_RESOLVED', false, '此异常已处理(%1$s),请刷新', 'This anomaly is already resolved (%1$s): refresh'),
   (100503, 'EVENT_IN_FLIGHT', true, '资源被占用,请稍后重试', 'The partner is being called right now: try again');
 
+call core.define_terms(array[['ownerId', '负责人', 'the owner']]);
+
 call core.guard('outbox.kind', 'Call ops.pause_kind or ops.resume_kind.');
 call core.guard('outbox.event', 'Call ops.settle_anomaly, or the command of the domain that owns the event.');
 call core.guard('outbox.attempt', 'The worker writes these.');

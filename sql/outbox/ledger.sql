@@ -26,6 +26,7 @@ language sql stable as $$
     'subjectKind', p_anomaly.subject_kind, 'subjectId', p_anomaly.subject_id,
     'subjectName', outbox.subject_name(p_anomaly.subject_kind, p_anomaly.subject_id),
     'eventId', p_anomaly.event_id, 'eventKind', e.kind, 'eventTitle', k.title_zh,
+    'version', core.version('anomaly', array[p_anomaly.id]),
     'evidence', p_anomaly.evidence || jsonb_strip_nulls(jsonb_build_object('lastError', e.last_error)),
     'amount', p_anomaly.amount, 'occurrences', p_anomaly.occurrences, 'openedAt', p_anomaly.opened_at,
     'ageSeconds', date_part('epoch', coalesce(p_anomaly.resolved_at, core.now()) - p_anomaly.opened_at)::bigint,
@@ -144,19 +145,22 @@ end $$;
 call core.expose('outbox.settle_anomaly', outbox.ledger_roles(),
   'Settle an anomaly with one of its `outcomes` and a reason. It has the same effects as the partner''s own answer.');
 
-create or replace function outbox.assign_anomaly(p_actor_id bigint, p_anomaly_id bigint, p_owner_id bigint = null)
-returns void
+create or replace function outbox.assign_anomaly(
+  p_actor_id bigint, p_anomaly_id bigint, p_owner_id bigint = null, p_version text = null
+) returns void
 language plpgsql volatile as $$
 declare
   v_anomaly constant outbox.anomaly :=
     outbox.claimed_anomaly(core.begin_command(p_actor_id, 'outbox.assign_anomaly'), p_anomaly_id);
   v_owner_id constant bigint := coalesce(p_owner_id, p_actor_id);
 begin
+  perform core.check_version('anomaly', p_anomaly_id, p_version, '{ownerId}');
   perform from core.app_user where id = v_owner_id and disabled_at is null and role = any (v_anomaly.roles);
   if not found then
     perform core.fail('ANOMALY_OWNER_UNFIT');
   end if;
   update outbox.anomaly set owner_id = v_owner_id where id = p_anomaly_id;
-  perform core.record(p_actor_id, 'ASSIGN_ANOMALY', 'anomaly', p_anomaly_id, jsonb_build_object('ownerId', v_owner_id));
+  perform core.record(p_actor_id, 'ASSIGN_ANOMALY', 'anomaly', p_anomaly_id, jsonb_build_object('ownerId', v_owner_id)
+    || core.changes(jsonb_build_object('ownerId', v_anomaly.owner_id), jsonb_build_object('ownerId', v_owner_id)));
 end $$;
 call core.expose('outbox.assign_anomaly', outbox.ledger_roles(), 'Give an anomaly an owner: by default, the caller.');

@@ -26,6 +26,24 @@ struct DriverTripOut {
     from: Date,
     to: Date,
     expires_at: Instant,
+    company_name: Option<String>,
+    /// The manager who asked.
+    contact_name: Option<String>,
+    contact_phone: Option<String>,
+    order_no: Option<String>,
+    departure_code: Option<String>,
+    guest_count: Option<i32>,
+    /// The order was cancelled or has new dates, and the manager has yet to act on that.
+    order_changed: bool,
+    /// Where the guests sleep, on the days of the hold.
+    nights: Vec<DriverNightOut>,
+}
+
+#[derive(Deserialize, Serialize, ToSchema)]
+#[serde(rename_all = "camelCase")]
+struct DriverNightOut {
+    stay_date: Date,
+    city: String,
 }
 
 async fn read(app: Arc<App>, token: Text, _: NoInput) -> Reply<DriverTripOut> {

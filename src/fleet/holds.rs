@@ -12,6 +12,7 @@ pub fn routes(api: &mut Api) {
     api.route(Method::POST, &group("/reassign"), "fleet.reassign", reassign);
     api.route(Method::POST, &group("/cancel"), "fleet.cancel", cancel);
     api.route(Method::POST, &group("/calls"), "fleet.record_call", record_call);
+    api.route(Method::POST, &group("/keep-dates"), "fleet.keep_dates", keep_dates);
     api.route(Method::GET, &group(""), "fleet.read_hold", read_hold);
     api.list(&group("/history"), "fleet.list_history", list_history);
     api.list("/admin/fleet/assignments", "fleet.list_holds", list_holds);
@@ -78,6 +79,18 @@ async fn record_call(call: Call, group: Id, input: RecordCallIn) -> Reply<()> {
     call.arg(group).arg(input.notification_generation).arg(input.answer).arg(input.note).run().await
 }
 
+/// The order's dates, as the hold was read with them.
+#[derive(Deserialize, ToSchema)]
+#[serde(rename_all = "camelCase")]
+struct KeepDatesIn {
+    order_from: Date,
+    order_to: Date,
+}
+
+async fn keep_dates(call: Call, group: Id, input: KeepDatesIn) -> Reply<()> {
+    call.arg(group).arg(input.order_from).arg(input.order_to).run().await
+}
+
 #[derive(Deserialize, Serialize, ToSchema)]
 #[serde(rename_all = "camelCase")]
 struct DriverHoldOut {
@@ -107,6 +120,19 @@ struct DriverHoldOut {
     last_error: Option<String>,
     /// The trip is not over, and waits for the manager rather than for the driver.
     needs_attention: bool,
+    /// Whether the driver knows: `PHONED`, `BY_HAND`, `PAUSED`, `GIVEN_UP`, `OLD_NUMBER`, or else `deliveryStatus`.
+    notice_state: String,
+    /// The number that the message went to, or may have.
+    sent_to: Option<String>,
+    told_by_hand_at: Option<Instant>,
+    /// The notice has not left, and cannot until sending is resumed.
+    notices_paused: bool,
+    /// The order's dates have changed since the hold was made, or its days were kept.
+    order_moved: bool,
+    /// The order's dates now.
+    order_from: Option<Date>,
+    order_to: Option<Date>,
+    version: String,
 }
 
 async fn read_hold(call: Call, group: Id, _: NoInput) -> Reply<DriverHoldOut> {

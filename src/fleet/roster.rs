@@ -57,6 +57,7 @@ struct DriverOut {
     name: String,
     phone: String,
     active: bool,
+    version: String,
 }
 
 async fn list_drivers(call: Call, (): (), input: ListRosterIn) -> Reply<Page<DriverOut>> {
@@ -98,6 +99,7 @@ struct VehicleOut {
     plate: String,
     seats: i32,
     active: bool,
+    version: String,
 }
 
 async fn list_vehicles(call: Call, (): (), input: ListRosterIn) -> Reply<Page<VehicleOut>> {

@@ -41,6 +41,7 @@ struct AnomalyOut {
     event_id: Option<Id>,
     event_kind: Option<String>,
     event_title: Option<String>,
+    version: String,
     #[schema(value_type = Object)]
     evidence: Value,
     /// The money at stake.

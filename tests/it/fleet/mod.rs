@@ -2,10 +2,13 @@
 
 mod answers;
 mod holds;
+mod order_dates;
 mod retry;
 mod roster;
 mod status;
+mod told;
 mod unknown_outcomes;
+mod versions;
 
 use std::ops::Deref;
 use std::sync::atomic::{AtomicU32, Ordering};
@@ -79,7 +82,7 @@ impl Fleet {
         crew(&self.manager).await
     }
 
-    async fn hold(&self) -> Hold {
+    pub async fn hold(&self) -> Hold {
         hold(&self.manager, json!({})).await
     }
 
@@ -136,6 +139,13 @@ impl Fleet {
         message["text"].as_str().unwrap().rsplit_once("/driver/").unwrap().1.into()
     }
 
+    /// Answers by the link in the latest message, once that has left.
+    pub async fn answer_by_link(&self, hold: &Hold, answer: &str) {
+        self.wait_for(hold, "outcome = 'ACCEPTED'").await;
+        let path = format!("/v3/driver/holds/{}/answer", self.token_of(hold));
+        self.anonymous().post(&path, json!({"answer": answer})).await.ok();
+    }
+
     async fn open_anomalies(&self) -> Vec<Value> {
         serde_json::from_value(self.manager.get("/v3/admin/ops/anomalies").await.ok()["records"].take()).unwrap()
     }
@@ -173,7 +183,7 @@ impl Hold {
         format!("/admin/fleet/assignments/{}{rest}", self.id)
     }
 
-    async fn read(&self) -> Value {
+    pub async fn read(&self) -> Value {
         self.caller.get(&self.path("")).await.ok()
     }
 
@@ -204,7 +214,7 @@ impl Hold {
         self.caller.post(&self.path("/cancel"), json!({"reason": "客人改期"})).await
     }
 
-    async fn record_call(&self, answer: Option<&str>) -> Answer {
+    pub async fn record_call(&self, answer: Option<&str>) -> Answer {
         let body = json!({"notificationGeneration": self.generation, "answer": answer, "note": "已电话联系"});
         self.caller.post(&self.path("/calls"), body).await
     }
