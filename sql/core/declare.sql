@@ -1,5 +1,10 @@
 -- What the other files use to declare an operation or to protect a table.
 
+-- A function that gains an optional parameter stands beside its older self until the installation ends, and checking
+-- a body that calls it would find the call ambiguous. A first installation checks every body.
+set local check_function_bodies = off;
+select set_config('check_function_bodies', 'on', true) where to_regproc('core.expose') is null;
+
 -- Each installation declares these rows afresh.
 delete from core.error;
 delete from core.operation;

@@ -68,7 +68,7 @@ end $$;
 -- A group's lock. It goes by the code, because a departure has orders before it has a group.
 create or replace function house.lock_departure(p_departure_code text) returns void
 language sql volatile as $$
-  select core.lock('house:group:write:' || p_departure_code, 0)
+  select core.lock('house:group:write:' || core.name_key(p_departure_code), 0)
 $$;
 
 -- A row of nulls if the departure has no group.

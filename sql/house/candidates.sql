@@ -30,7 +30,8 @@ begin
       'candidates', array(
         select jsonb_build_object('hotelId', h.id, 'hotelName', h.name, 'settleType', h.settle_type,
           'roomTypeId', t.id, 'roomTypeName', t.name, 'roomCategory', t.room_category, 'protoPrice', c.proto_price,
-          'settlementPrice', price, 'bookable', bookable, 'stopSell', coalesce(c.stop_sell, false),
+          'settlementPrice', price, 'bookable', bookable,
+          'hasAllotment', coalesce(c.total, 0) > 0, 'stopSell', coalesce(c.stop_sell, false),
           'releaseDate', c.night - nullif(c.release_days, 0), 'lastUsedOn', h.last_used_on,
           'lastRefusedAt', h.last_refused_at)
         from hotel h

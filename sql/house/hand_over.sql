@@ -46,7 +46,7 @@ begin
         sum((select count(*) + 1 from house.members(g))) over (order by g.start_date, g.id) as orders
       from house.groups_in_hand(p_from_user_id) g
     ) running
-    where orders <= v_most_orders order by departure_code);
+    where orders <= v_most_orders order by core.name_key(departure_code));
   foreach v_code in array v_codes loop
     perform house.lock_departure(v_code);
   end loop;

@@ -1,5 +1,7 @@
 -- The queues as an operator sees them, and the pause.
 
+call core.define_terms(array[['pause', '暂停状态', 'the pause']]);
+
 create or replace view outbox.kind_summary as
 select k.name as kind, k.title_zh as title, k.action, k.paused_at, k.pause_reason,
   coalesce(e.pending, 0) as pending, coalesce(e.processing, 0) as processing, coalesce(e.quarantined, 0) as quarantined,
@@ -22,7 +24,8 @@ begin
   return (
     select jsonb_agg(jsonb_build_object(
       'kind', kind, 'title', title, 'paused', paused_at is not null, 'pauseReason', pause_reason, 'pending', pending,
-      'processing', processing, 'quarantined', quarantined, 'duplicates', duplicates) order by kind)
+      'processing', processing, 'quarantined', quarantined, 'duplicates', duplicates,
+      'version', core.version('event_kind', '{0}')) order by kind)
     from outbox.kind_summary
   );
 end $$;
@@ -49,11 +52,14 @@ end $$;
 call core.expose('outbox.pause_kind', '{SUPER_ADMIN}',
   'Stop sending one kind of event. Its events queue up, and look-ups go on.');
 
-create or replace function outbox.resume_kind(p_actor_id bigint, p_kind text) returns void
+create or replace function outbox.resume_kind(p_actor_id bigint, p_kind text, p_version text = null) returns void
 language plpgsql volatile as $$
 begin
   perform core.begin_command(p_actor_id, 'outbox.resume_kind');
   perform outbox.set_pause(p_actor_id, 'RESUME_KIND', p_kind, null);
+  -- After the update, which is this command's lock.
+  perform core.fail_stale(u, '{pause}') from core.unseen('event_kind', '{0}', p_version) u
+  where u.op_type = 'PAUSE_KIND' and u.detail ->> 'kind' = p_kind order by u.id desc;
 end $$;
 call core.expose('outbox.resume_kind', '{SUPER_ADMIN}', 'Send a paused kind of event again.');
 

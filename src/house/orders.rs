@@ -62,6 +62,8 @@ enum GuestIn {
 struct CreateOrderOut {
     order_id: Id,
     requirement_id: Id,
+    /// A warning: its first night has passed, as when the year is mistyped.
+    starts_in_past: bool,
 }
 
 async fn create(call: Call, (): (), input: CreateOrderIn) -> Reply<CreateOrderOut> {

@@ -183,6 +183,8 @@ struct CandidateOut {
     settlement_price: Option<Money>,
     /// How many rooms of the allotment can still be held.
     bookable: i32,
+    /// False where the night has no rooms of ours at all, so that any must be asked for.
+    has_allotment: bool,
     stop_sell: bool,
     /// The last day on which they can be.
     release_date: Option<Date>,

@@ -24,6 +24,7 @@ struct EventKindOut {
     quarantined: i64,
     /// How often the unique key has stopped a second event.
     duplicates: i64,
+    version: String,
 }
 
 async fn list(call: Call, (): (), _: NoInput) -> Reply<Vec<EventKindOut>> {

@@ -9,5 +9,6 @@ mod job;
 mod outbox;
 mod sale;
 mod sheets;
+mod spelling;
 mod support;
 mod vendors;

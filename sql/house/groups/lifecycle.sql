@@ -61,10 +61,10 @@ declare
   v_group house.tour_group;
 begin
   perform core.begin_command(p_actor_id, 'house.create_group');
-  v_group.departure_code := core.required_text(p_departure_code, 'departureCode', 64);
+  perform core.required_text(p_departure_code, 'departureCode', 64);
   v_group.start_date := core.plausible_date(core.required(p_start_date, 'startDate'), 'startDate');
   v_group.name := core.trimmed(core.text_up_to(p_name, 'name', 100));
-  perform house.lock_departure(v_group.departure_code);
+  v_group.departure_code := house.departure_code(p_departure_code);
 
   insert into house.tour_group (departure_code, name, start_date, created_at)
   values (v_group.departure_code, v_group.name, v_group.start_date, core.now())

@@ -25,7 +25,7 @@ declare
   v_owner_id bigint;
 begin
   perform core.begin_command(p_actor_id, 'house.join_group');
-  v_code := core.required_text(p_departure_code, 'departureCode', 64);
+  v_code := core.required(house.departure_code(p_departure_code), 'departureCode');
   perform house.enter_departure(v_code);
   v_requirement := house.lock_uncancelled_order(p_order_id);
   v_owner_id := (house.group_of(v_code)).claimer_id;

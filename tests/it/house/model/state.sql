@@ -12,7 +12,8 @@ select jsonb_build_object(
       'hasOpenTask', exists (select from house.task where order_id = r.order_id and status = 'OPEN'),
       'state', jsonb_build_array(r.status, r.claimer_id, r.in_exception, r.departure_code is not null,
         (select count(*) from house.task t join house.task_line l on l.task_id = t.id where t.order_id = r.order_id)),
-      'listed', array(select jsonb_build_array(night, name) from listed where order_no = house.order_no(r.order_id)),
+      'listed', array(
+        select jsonb_build_array(night, name) from listed where order_no = house.order_no(r.order_id)),
       'rows', array(
         select jsonb_build_array(id, stay_date - date '{first}' + 1, day_number, room_type_id, room_count,
           settlement_price::integer, deduct_inventory, status = 'CONFIRMED', case reply when 'FULL' then 0 else offered_count end)
