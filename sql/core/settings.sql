@@ -49,10 +49,13 @@ exception when data_exception then
   return false;
 end $$;
 
-create or replace function core.set_setting(p_actor_id bigint, p_name text, p_value text) returns void
+-- The settings are one audit subject, and each is a field of it.
+create or replace function core.set_setting(p_actor_id bigint, p_name text, p_value text, p_version text = null)
+returns void
 language plpgsql volatile as $$
 declare
   v_setting core.setting;
+  v_before text;
 begin
   perform core.begin_command(p_actor_id, 'core.set_setting');
   perform core.required(p_name, 'name'), core.text_up_to(core.required(p_value, 'value'), 'value', 1000);
@@ -65,11 +68,13 @@ begin
     perform core.fail('SETTING_INVALID', p_name,
       concat_ws(' ', v_setting.kind, v_setting.least_value || '..' || v_setting.greatest_value));
   end if;
+  perform core.check_version('setting', 0, p_version, array[p_name]);
+  v_before := core.setting(p_name);
 
   update core.setting set chosen_value = p_value where name = p_name;
   perform core.record(p_actor_id, 'SET_SETTING', 'setting', 0, jsonb_build_object(
-    'name', p_name, 'from', coalesce(v_setting.chosen_value, v_setting.default_value), 'to', p_value,
-    'databaseUser', session_user));
+    'name', p_name, 'from', v_before, 'to', p_value, 'databaseUser', session_user)
+    || core.changes(jsonb_build_object(p_name, v_before), jsonb_build_object(p_name, p_value)));
 end $$;
 call core.expose('core.set_setting', '{SUPER_ADMIN}', 'Change a business setting, on every instance at once.');
 
@@ -80,7 +85,7 @@ begin
   return (
     select jsonb_agg(jsonb_build_object(
       'name', name, 'kind', kind, 'value', coalesce(chosen_value, default_value), 'default', default_value,
-      'description', description) order by name)
+      'description', description, 'version', (select core.version('setting', '{0}'))) order by name)
     from core.setting
   );
 end $$;

@@ -2,6 +2,7 @@
 
 call core.guard('core.app_user', 'Call core.create_user, core.update_user, core.disable_user or core.enable_user.');
 call core.guard('core.password', 'Run `holdfast user password`.');
+call core.define_terms(array[['displayName', '姓名', 'the name'], ['role', '角色', 'the role']]);
 
 create or replace function core.display_name(p_user_id bigint) returns text
 language sql stable as $$
@@ -60,16 +61,20 @@ end $$;
 call core.expose('core.create_user', '{SUPER_ADMIN}', 'Create a staff account.');
 
 create or replace function core.update_user(
-  p_actor_id bigint, p_user_id bigint, p_display_name text = null, p_role text = null
+  p_actor_id bigint, p_user_id bigint, p_display_name text = null, p_role text = null, p_version text = null
 ) returns void
 language plpgsql volatile as $$
 declare
   v_user core.app_user;
+  v_after core.app_user;
+  v_fields text[];
   v_role text;
 begin
   perform core.begin_command(p_actor_id, 'core.update_user');
   perform core.one_of(p_role, 'role', core.all_roles());
+  v_fields := core.edited(jsonb_build_object('displayName', p_display_name, 'role', p_role));
   v_user := core.lock_user(p_actor_id, 'core.update_user', p_user_id);
+  perform core.check_version('user', p_user_id, p_version, v_fields);
   v_role := coalesce(p_role, v_user.role);
   if p_user_id = p_actor_id and v_role <> v_user.role then
     perform core.fail('OWN_ACCESS');
@@ -79,9 +84,10 @@ begin
   set display_name = core.required_text(coalesce(p_display_name, display_name), 'displayName', 64),
     role = v_role,
     credential_version = credential_version + (v_role <> role)::integer
-  where id = p_user_id;
+  where id = p_user_id returning * into v_after;
   perform core.record(p_actor_id, 'UPDATE_USER', 'user', p_user_id,
-    jsonb_build_object('fromRole', v_user.role, 'toRole', v_role));
+    jsonb_build_object('fromRole', v_user.role, 'toRole', v_role)
+    || core.changes(core.user_json(v_user), core.user_json(v_after)));
 end $$;
 call core.expose('core.update_user', '{SUPER_ADMIN}', 'Rename an account or change its role, which signs it out.');
 
@@ -138,7 +144,8 @@ call core.expose('core.change_password', core.all_roles(), 'Change your own pass
 create or replace function core.user_json(p_user core.app_user) returns jsonb
 language sql stable as $$
   select jsonb_build_object('userId', p_user.id, 'username', p_user.username, 'displayName', p_user.display_name,
-    'role', p_user.role, 'disabled', p_user.disabled_at is not null)
+    'role', p_user.role, 'disabled', p_user.disabled_at is not null,
+    'version', core.version('user', array[p_user.id]))
 $$;
 
 create or replace function core.read_own_user(p_actor_id bigint) returns jsonb

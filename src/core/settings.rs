@@ -18,6 +18,7 @@ struct SettingOut {
     value: String,
     default: String,
     description: String,
+    version: String,
 }
 
 async fn list(call: Call, (): (), _: NoInput) -> Reply<Vec<SettingOut>> {

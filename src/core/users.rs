@@ -25,6 +25,7 @@ struct UserOut {
     display_name: String,
     role: String,
     disabled: bool,
+    version: String,
 }
 
 async fn read_own(call: Call, (): (), _: NoInput) -> Reply<UserOut> {
