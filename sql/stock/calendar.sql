@@ -1,5 +1,9 @@
 -- The calendar: rooms and prices per room type and night.
 
+insert into core.error (code, name, retryable, message_zh, message_en) values
+  (400, 'WEEKDAYS_MATCH_NO_NIGHT', false, 'weekdays:%1$s 至 %2$s 没有一晚是所选的星期,未作任何修改',
+    'weekdays: no night from %1$s to %2$s falls on one of them, so nothing was changed');
+
 call core.guard('stock.calendar',
   'Call stock.set_calendar for rooms and prices. `held` follows house.submit, house.update_placement and house.clear.');
 
@@ -7,12 +11,16 @@ call core.guard('stock.calendar',
 create or replace function stock.set_calendar(
   p_actor_id bigint, p_room_type_id bigint, p_from date, p_to date, p_weekdays integer[] = null,
   p_total integer = null, p_proto_price numeric = null, p_settlement_price numeric = null, p_list_price numeric = null,
-  p_stop_sell boolean = null, p_release_days integer = null, p_unset text[] = null
+  p_stop_sell boolean = null, p_release_days integer = null, p_unset text[] = null, p_version text = null
 ) returns void
 language plpgsql volatile as $$
 declare
   v_unset constant text[] := coalesce(p_unset, '{}');
+  v_terms constant jsonb :=
+    stock.night_terms(p_total, p_proto_price, p_settlement_price, p_list_price, p_stop_sell, p_release_days);
+  v_fields text[];
   v_nights stock.room_night[];
+  v_before stock.calendar[];
 begin
   perform core.begin_command(p_actor_id, 'stock.set_calendar');
   perform core.check_date_range(p_from, p_to, 1100);
@@ -24,12 +32,18 @@ begin
   if cardinality(p_weekdays) = 0 then
     perform core.fail('FIELD_REQUIRED', 'weekdays');
   end if;
+  v_fields := core.edited(v_terms, p_unset);
 
   v_nights := array(
     select (p_room_type_id, p_from + i)::stock.room_night from generate_series(0, p_to - p_from) i
     where p_weekdays is null or extract(isodow from p_from + i) = any (p_weekdays));
+  if v_nights = '{}' then
+    perform core.fail('WEEKDAYS_MATCH_NO_NIGHT', to_char(p_from, 'YYYY-MM-DD'), to_char(p_to, 'YYYY-MM-DD'));
+  end if;
   perform stock.lock_hotels(array[stock.hotel_of(p_room_type_id)]);
   perform stock.lock_nights(v_nights);
+  perform stock.check_nights_seen(p_room_type_id, p_version, v_nights, v_fields);
+  v_before := stock.calendar_rows(p_room_type_id, p_from, p_to);
 
   perform stock.fail_night('TOTAL_BELOW_HELD', room_type_id, night, p_total, c.held)
   from unnest(v_nights) join stock.calendar c using (room_type_id, night)
@@ -49,10 +63,9 @@ begin
     stop_sell = coalesce(p_stop_sell, c.stop_sell),
     release_days = coalesce(p_release_days, c.release_days);
 
-  perform core.record(p_actor_id, 'SET_CALENDAR', 'room_type', p_room_type_id, jsonb_strip_nulls(jsonb_build_object(
-    'from', p_from, 'to', p_to, 'weekdays', p_weekdays, 'total', p_total, 'protoPrice', p_proto_price,
-    'settlementPrice', p_settlement_price, 'listPrice', p_list_price, 'stopSell', p_stop_sell,
-    'releaseDays', p_release_days, 'unset', p_unset)));
+  perform core.record(p_actor_id, 'SET_CALENDAR', 'room_type', p_room_type_id, jsonb_strip_nulls(v_terms
+    || jsonb_build_object('from', p_from, 'to', p_to, 'weekdays', p_weekdays, 'unset', p_unset)
+    || stock.night_changes(v_before, stock.calendar_rows(p_room_type_id, p_from, p_to))));
 end $$;
 call core.expose('stock.set_calendar', stock.keepers(),
   'Set rooms, prices and restrictions over a range of nights. What is left out stays.');
@@ -66,20 +79,23 @@ create or replace function stock.write_back(
 language plpgsql volatile as $$
 declare
   v_hotel_id constant bigint := stock.hotel_of(p_room_type_id);
+  v_before stock.calendar[];
 begin
   if p_settle_type is not null then
-    update stock.hotel set settle_type = p_settle_type where id = v_hotel_id;
+    update stock.hotel set settle_type = p_settle_type where id = v_hotel_id and settle_type <> p_settle_type;
     perform core.record(p_actor_id, 'SYNC_SETTLE_TYPE', 'hotel', v_hotel_id,
-      jsonb_build_object('settleType', p_settle_type));
+      jsonb_build_object('settleType', p_settle_type, 'changed', array(select 'settleType' where found)));
   end if;
   if num_nonnulls(p_proto_price, p_settlement_price) > 0 then
+    v_before := stock.calendar_rows(p_room_type_id, p_night, p_night);
     insert into stock.calendar as c (room_type_id, night, proto_price, settlement_price)
     values (p_room_type_id, p_night, p_proto_price, p_settlement_price)
     on conflict (room_type_id, night) do update set
       proto_price = coalesce(p_proto_price, c.proto_price),
       settlement_price = coalesce(p_settlement_price, c.settlement_price);
     perform core.record(p_actor_id, 'SYNC_PRICE', 'room_type', p_room_type_id, jsonb_strip_nulls(jsonb_build_object(
-      'date', p_night, 'protoPrice', p_proto_price, 'settlementPrice', p_settlement_price)));
+      'date', p_night, 'protoPrice', p_proto_price, 'settlementPrice', p_settlement_price))
+      || stock.night_changes(v_before, stock.calendar_rows(p_room_type_id, p_night, p_night)));
   end if;
 end $$;
 
@@ -88,7 +104,8 @@ language sql stable as $$
   select coalesce(jsonb_agg(jsonb_build_object(
     'date', c.night, 'total', c.total, 'held', c.held, 'available', c.total - c.held, 'bookable', stock.bookable(c),
     'protoPrice', c.proto_price, 'settlementPrice', c.settlement_price, 'listPrice', c.list_price,
-    'stopSell', c.stop_sell, 'releaseDays', c.release_days) order by c.night), '[]')
+    'stopSell', c.stop_sell, 'releaseDays', c.release_days,
+    'version', (select core.version('room_type', array[p_room_type_id]))) order by c.night), '[]')
   from stock.calendar c where c.room_type_id = p_room_type_id and c.night between p_from and p_to
 $$;
 
@@ -109,8 +126,9 @@ begin
   perform core.authorize(p_actor_id, 'stock.read_hotel_calendar');
   perform core.check_date_range(p_from, p_to, 366), stock.existing_hotel(p_hotel_id);
   return (
-    select coalesce(jsonb_agg(stock.room_type_json(t)
-      || jsonb_build_object('nights', stock.nights_json(t.id, p_from, p_to)) order by t.id), '[]')
+    select coalesce(jsonb_agg(stock.room_type_json(t) || jsonb_build_object(
+      'version', core.version('room_type', array[t.id]), 'nights', stock.nights_json(t.id, p_from, p_to)
+    ) order by t.id), '[]')
     from stock.room_type t where t.hotel_id = p_hotel_id
   );
 end $$;

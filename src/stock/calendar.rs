@@ -63,6 +63,8 @@ struct CalendarNightOut {
     list_price: Option<Money>,
     stop_sell: bool,
     release_days: i32,
+    /// The room type's, and so the same on every night.
+    version: String,
 }
 
 async fn read(call: Call, room_type: Id, input: ReadCalendarIn) -> Reply<Vec<CalendarNightOut>> {
@@ -77,6 +79,8 @@ struct RoomTypeCalendarOut {
     room_category: String,
     /// Only the nights that have a calendar row.
     nights: Vec<CalendarNightOut>,
+    /// For a write to its calendar, or to the room type itself.
+    version: String,
 }
 
 async fn read_hotel(call: Call, hotel: Id, input: ReadCalendarIn) -> Reply<Vec<RoomTypeCalendarOut>> {

@@ -50,12 +50,12 @@ $$;
 -- Every night of every row, with the values that the calendar would then have. Where rows share a night each carries
 -- what they say together, and only one of them `writes`. `outcome` is 1 for a total below what is held, 2 for
 -- changed, 3 for new and 4 for unchanged, and a row's outcome is the least of its nights'.
-create or replace function stock.rate_changes(
+create or replace function stock.compare_rates(
   p_rates stock.rate[], p_shared_ids bigint[], p_plain_ids bigint[], p_from date, p_to date
 ) returns table (
   sheet_no integer, row_no integer, column_name text, place_no integer, writes boolean, outcome integer,
   room_type_id bigint, night date, held integer, total integer, proto_price numeric, settlement_price numeric,
-  list_price numeric, stop_sell boolean, release_days integer
+  list_price numeric, stop_sell boolean, release_days integer, changed_bits integer
 )
 language sql stable as $$
   select n.sheet_no, n.row_no, n.column_name, n.place_no, n.writes,
@@ -66,7 +66,8 @@ language sql stable as $$
         (c.total, c.proto_price, c.settlement_price, c.list_price, c.stop_sell, c.release_days) then 2
       else 4
     end,
-    n.room_type_id, n.night, c.held, v.*
+    n.room_type_id, n.night, c.held, v.*,
+    stock.changed_bits(c, v.total, v.proto_price, v.settlement_price, v.list_price, v.stop_sell, v.release_days)
   from (
     select *, true as writes from stock.rate_nights(p_rates, p_plain_ids)
     union all
@@ -103,18 +104,19 @@ end $$;
 
 -- Compares, counts, and writes if told to. The calendar is read once, for the file's room types and dates, and hashed.
 create or replace function stock.apply_rates(
-  p_places jsonb, p_rates stock.rate[], p_shared_ids bigint[], p_plain_ids bigint[], p_sheets jsonb, p_writes boolean,
-  out o_tally jsonb, out o_problems stock.remark[]
+  p_actor_id bigint, p_places jsonb, p_rates stock.rate[], p_shared_ids bigint[], p_plain_ids bigint[], p_sheets jsonb,
+  p_writes boolean, out o_tally jsonb, out o_problems stock.remark[]
 )
 language plpgsql volatile set enable_nestloop = off set enable_mergejoin = off as $$
 declare
   v_from date;
   v_to date;
   v_changed stock.calendar[];
+  v_details jsonb;
 begin
   select min((r).first_night), max((r).last_night) into v_from, v_to from (select unnest(p_rates)) rates (r);
   with change as materialized (
-    select * from stock.rate_changes(p_rates, p_shared_ids, p_plain_ids, v_from, v_to)
+    select * from stock.compare_rates(p_rates, p_shared_ids, p_plain_ids, v_from, v_to)
   ), added as (
     insert into stock.calendar
       (room_type_id, night, total, proto_price, settlement_price, list_price, stop_sell, release_days)
@@ -122,6 +124,9 @@ begin
     from change where p_writes and writes and outcome = 3
   ), sheet_row as materialized (
     select sheet_no, row_no, min(place_no) as place_no, min(outcome) as outcome from change group by sheet_no, row_no
+  ), alike as (
+    select room_type_id, changed_bits, range_agg(daterange(night, night + 1)) as nights
+    from change where p_writes and writes and changed_bits <> 0 group by room_type_id, changed_bits
   )
   select (
       select jsonb_build_object('changed', count(*) filter (where outcome = 2),
@@ -144,10 +149,42 @@ begin
           to_char(night, 'YYYY-MM-DD'), total::text, held::text])::stock.remark
       from change where outcome = 1 order by sheet_no, row_no, column_name, night limit stock.most_reported()) end,
     array_agg((room_type_id, night, total, held, proto_price, settlement_price, list_price, stop_sell, release_days)
-      ::stock.calendar) filter (where outcome = 2 and writes and p_writes)
-  into o_tally, o_problems, v_changed
+      ::stock.calendar) filter (where outcome = 2 and writes and p_writes),
+    (select jsonb_object_agg(room_type_id, detail) from (
+      select room_type_id, stock.changed_nights(array_agg(changed_bits), array_agg(nights)) as detail
+      from alike group by room_type_id) by_room_type)
+  into o_tally, o_problems, v_changed, v_details
   from change;
-  perform stock.rewrite_nights(v_changed) where o_problems is null;
+  if o_problems is null then
+    perform stock.rewrite_nights(v_changed);
+    perform core.record(p_actor_id, 'IMPORT_CALENDAR', 'room_type', key::bigint, value) from jsonb_each(v_details);
+  end if;
+end $$;
+
+-- Refuses if a value that the file gives has changed since its preview. Only the rows of room types that have changed
+-- at all are spread into nights.
+create or replace function stock.check_rates_seen(p_rates stock.rate[], p_room_type_ids bigint[], p_version text)
+returns void
+language plpgsql stable set plan_cache_mode = force_custom_plan as $$
+declare
+  v_touched_ids bigint[];
+begin
+  select array_agg(touched.room_type_id order by n) into v_touched_ids
+  from unnest(p_room_type_ids) with ordinality places (room_type_id, n)
+  left join (select distinct room_type_id from stock.unseen_nights(p_room_type_ids, p_version)) touched
+    using (room_type_id)
+  having count(touched.room_type_id) > 0;
+  if not found then
+    return;
+  end if;
+  perform stock.fail_stale_night(change, array[field], night) from (
+    select u.change, u.field, n.night
+    from stock.unseen_nights(p_room_type_ids, p_version) u
+    join stock.rate_nights(p_rates, v_touched_ids) n on n.room_type_id = u.room_type_id and u.nights @> n.night
+    where stock.night_terms(n.total, n.proto_price, n.settlement_price, n.list_price, n.stop_sell, n.release_days)
+      ->> u.field is not null
+    limit 1
+  ) met;
 end $$;
 
 -- What stock.set_calendar would refuse too.
@@ -165,7 +202,8 @@ language sql immutable as $$
 $$;
 
 create or replace function stock.import_rates(
-  p_actor_id bigint, p_places jsonb, p_rates stock.rate[], p_findings jsonb, p_preview boolean = false
+  p_actor_id bigint, p_places jsonb, p_rates stock.rate[], p_findings jsonb, p_preview boolean = false,
+  p_version text = null
 ) returns jsonb
 language plpgsql volatile set work_mem = '64MB' as $$
 declare
@@ -177,8 +215,13 @@ declare
   v_applied record;
   v_problems stock.remark[];
   v_tally jsonb;
+  v_version text;
 begin
   perform core.begin_command(p_actor_id, 'stock.import_rates');
+  if p_preview then
+    -- First, so that it counts no audit row that the preview will undo.
+    v_version := core.version('room_type', array(select room_type_ids[1] from stock.match_places(p_places)));
+  end if;
   begin
     v_places := stock.settle_places(p_actor_id, p_places);
     v_overlapping := stock.overlapping_room_types(p_rates, v_places.o_room_type_ids);
@@ -197,7 +240,10 @@ begin
     end if;
     v_problems := v_problems || v_places.o_problems;
 
-    v_applied := stock.apply_rates(p_places, p_rates, v_shared_ids, v_plain_ids, v_sheets,
+    if p_preview is not true and p_version is not null then
+      perform stock.check_rates_seen(p_rates, v_places.o_room_type_ids, p_version);
+    end if;
+    v_applied := stock.apply_rates(p_actor_id, p_places, p_rates, v_shared_ids, v_plain_ids, v_sheets,
       p_writes => p_preview is not true and v_problems = '{}' and p_findings -> 'problems' = '[]');
     v_tally := jsonb_set(v_applied.o_tally, '{totals}', v_applied.o_tally -> 'totals' || v_places.o_totals);
     if (v_tally -> 'new')::integer + (v_tally -> 'changed')::integer > 0 then
@@ -209,7 +255,8 @@ begin
     when sqlstate 'HF001' then null;
     when lock_not_available or deadlock_detected then perform core.fail_busy(sqlstate);
   end;
-  return stock.conclude_import(p_findings, v_problems || v_applied.o_problems, v_places.o_notes, v_tally, p_preview);
+  return stock.conclude_import(p_findings, v_problems || v_applied.o_problems, v_places.o_notes, v_tally, p_preview)
+    || jsonb_build_object('version', v_version);
 end $$;
 call core.expose('stock.import_rates', stock.keepers(),
   'Load a rate sheet or an allotment grid, all or nothing. New hotels and room types are created.',

@@ -25,6 +25,23 @@ addEventListener("mouseup", () => {
   }
 });
 
+/**
+ * Opened from one night, the range form shows that night's values, as placeholders so that they are not sent. They and
+ * their version, which is newer than the grid's, hold only while the range is that night.
+ * @param {HTMLFormElement} form
+ */
+function showNight(form) {
+  const { night } = valuesAround(form.closest("dialog"));
+  const isThatNight = all("[type=date]", form).every((field) => field.value === night?.date);
+  for (const field of all("[type=number], [data-type=money]", form)) {
+    field.placeholder = isThatNight ? (night[field.name] ?? "").replace(/\.00$/, "") : "";
+  }
+  form.dataset.values = JSON.stringify(isThatNight ? { version: night.version } : {});
+}
+
+on("holdfast:shown", "#range", (dialog) => showNight(one("form", dialog)));
+on("change", "#range form", showNight);
+
 on("keydown", ".calendar td", (cell, event) => {
   const row = cell.parentElement;
   /** @type {Record<string, Element | undefined>} */

@@ -25,7 +25,7 @@ async fn a_preview_says_what_an_import_then_does_and_a_second_import_changes_not
     let created = [("A2", "新建酒店:白塔示例酒店"), ("C2", "双床房"), ("C4", "套房"), ("A5", "青石"), ("C5", "庭院房")];
     assert_remarks(&previewed["notes"], &created);
 
-    previewed["preview"] = json!(false);
+    (previewed["preview"], previewed["version"]) = (json!(false), json!(null));
     assert_eq!(upload(&keeper, RATES, CLEAN_RATES).await.ok(), previewed);
     let nights = imported_nights(&app).await;
     assert_eq!(nights[1..3], ["双床房 04-30 12 260.00 240.00", "双床房 05-01 5 1180.50 1100.00"]);
