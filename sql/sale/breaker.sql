@@ -19,7 +19,8 @@ begin
   if v_rooms >= 3 and not sale.is_suspended(p_hotel_id) then
     insert into sale.breaker (hotel_id, tripped_at) values (p_hotel_id, core.now())
     on conflict (hotel_id) do update set tripped_at = excluded.tripped_at, reopened_at = null;
-    perform core.record(core.system_actor(), 'TRIP_SALE_BREAKER', 'hotel', p_hotel_id);
+    perform core.record(core.system_actor(), 'TRIP_SALE_BREAKER', 'hotel', p_hotel_id,
+      '{"changed": ["suspended"]}');
     perform outbox.open_anomaly('SALE_BREAKER_TRIPPED', 'hotel', id,
       jsonb_build_object('hotel', name, 'roomsRefused', v_rooms))
     from stock.hotel where id = p_hotel_id;
@@ -43,7 +44,8 @@ language sql volatile as $$
   select sale.reset_breaker(p_actor_id, p_anomaly.subject_id, p_reason)
 $$;
 
-create or replace function sale.reopen_hotel(p_actor_id bigint, p_hotel_id bigint, p_reason text) returns void
+create or replace function sale.reopen_hotel(p_actor_id bigint, p_hotel_id bigint, p_reason text, p_version text = null)
+returns void
 language plpgsql volatile as $$
 begin
   perform core.begin_command(p_actor_id, 'sale.reopen_hotel');
@@ -51,6 +53,10 @@ begin
   if not exists (select from stock.hotel where id = p_hotel_id) then
     perform core.fail('NOT_FOUND', 'hotelId', p_hotel_id::text);
   end if;
+  perform core.lock('sale:breaker', p_hotel_id);
+  perform core.fail('SALE_HOTEL_NOT_SUSPENDED', name) from stock.hotel
+  where id = p_hotel_id and not sale.is_suspended(id);
+  perform core.check_version('hotel', p_hotel_id, p_version, '{suspended}');
   perform sale.reset_breaker(p_actor_id, p_hotel_id, p_reason);
   perform outbox.resolve_anomaly('SALE_BREAKER_TRIPPED', 'hotel', p_hotel_id, p_reason);
 end $$;

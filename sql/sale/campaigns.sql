@@ -62,7 +62,8 @@ begin
   if num_nonnulls(p_eligibility, p_pricing) > 0 then
     perform sale.add_rule_version(p_actor_id, v_campaign, p_eligibility, p_pricing);
   end if;
-  perform core.record(p_actor_id, 'CREATE_CAMPAIGN', 'campaign', v_campaign.id, sale.campaign_json(v_campaign));
+  perform core.record(p_actor_id, 'CREATE_CAMPAIGN', 'campaign', v_campaign.id,
+    sale.campaign_json(v_campaign) - 'version');
   return jsonb_build_object('campaignId', v_campaign.id);
 exception when lock_not_available or deadlock_detected then
   return core.fail_busy(sqlstate);
@@ -72,16 +73,22 @@ call core.expose('sale.create_campaign', '{REVENUE_MANAGER}', 'Create a campaign
 create or replace function sale.update_campaign(
   p_actor_id bigint, p_campaign_id bigint, p_name text = null, p_opens_at timestamptz = null,
   p_closes_at timestamptz = null, p_total_room_nights integer = null, p_daily_limit integer = null,
-  p_channels text[] = null, p_share_percent integer = null, p_screening text = null, p_unset text[] = null
+  p_channels text[] = null, p_share_percent integer = null, p_screening text = null, p_unset text[] = null,
+  p_version text = null
 ) returns void
 language plpgsql volatile as $$
 declare
+  v_fields text[];
   v_before sale.campaign;
   v_campaign sale.campaign;
 begin
   perform core.begin_command(p_actor_id, 'sale.update_campaign');
   perform core.one_of(field, 'unset', '{dailyLimit}') from unnest(p_unset) field;
+  v_fields := core.edited(jsonb_build_object('name', p_name, 'opensAt', p_opens_at, 'closesAt', p_closes_at,
+    'totalRoomNights', p_total_room_nights, 'dailyLimit', p_daily_limit, 'channels', p_channels,
+    'sharePercent', p_share_percent, 'screening', p_screening), p_unset);
   v_before := sale.locked_campaign(p_campaign_id);
+  perform core.check_version('campaign', p_campaign_id, p_version, v_fields);
 
   update sale.campaign
   set name = core.required_text(coalesce(p_name, name), 'name', 100),
@@ -100,7 +107,9 @@ begin
   then
     perform sale.rebuild_caps(v_campaign);
   end if;
-  perform core.record(p_actor_id, 'UPDATE_CAMPAIGN', 'campaign', p_campaign_id, sale.campaign_json(v_campaign));
+  perform core.record(p_actor_id, 'UPDATE_CAMPAIGN', 'campaign', p_campaign_id,
+    sale.campaign_json(v_campaign) - 'version'
+    || core.changes(sale.campaign_json(v_before), sale.campaign_json(v_campaign)));
 end $$;
 call core.expose('sale.update_campaign', '{REVENUE_MANAGER}', 'Change a campaign. What is left out stays.');
 
@@ -114,7 +123,7 @@ language sql stable as $$
     'totalRoomNights', p_campaign.total_room_nights, 'dailyLimit', p_campaign.daily_limit,
     'takenRoomNights',
       (select taken from sale.cap where campaign_id = p_campaign.id and night is null and kind = 'CAMPAIGN'),
-    'ruleVersion', p_campaign.rule_version,
+    'ruleVersion', p_campaign.rule_version, 'version', core.version('campaign', array[p_campaign.id]),
     'channels', array(select code from sale.channel where id = any (p_campaign.channel_ids) order by id))
 $$;
 
@@ -164,10 +173,13 @@ begin
   v_campaign := sale.campaign(p_campaign_id);
   v_rules := sale.rules(v_campaign);
   return jsonb_build_object(
-    'campaign', sale.campaign_json(v_campaign), 'roomTypes', sale.room_types_json(v_campaign),
+    'campaign', sale.campaign_json(v_campaign),
+    'roomTypes', array(
+      select room || jsonb_build_object('version', core.version('hotel', array[(room ->> 'hotelId')::bigint]))
+      from jsonb_array_elements(sale.room_types_json(v_campaign)) room),
     'eligibility', v_rules.eligibility, 'pricing', v_rules.pricing, 'limits', v_campaign.limits,
     'lacks', array(select distinct lack from sale.lacks(v_campaign) order by lack),
-    'stableSince', sale.stable_since(v_campaign),
+    'stableSince', sale.stable_since(v_campaign), 'version', core.version('campaign', array[p_campaign_id]),
     'caps', array(
       select jsonb_build_object('kind', kind, 'name', name, 'date', night, 'quota', quota, 'taken', taken)
       from sale.cap where campaign_id = p_campaign_id order by night nulls first, id));

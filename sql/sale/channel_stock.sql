@@ -21,10 +21,28 @@ language sql immutable as $$
   select case when p_stock.withheld > 0 then greatest(p_stock.withheld + p_quota - p_stock.quota, 0) else 0 end::integer
 $$;
 
+-- Refuses if one of these commands has, unseen, set any of these quotas. A null room type or channel means all.
+create or replace function sale.check_quotas_seen(
+  p_campaign_id bigint, p_version text, p_op_types text[], p_room_type_id bigint, p_channel text, p_from date, p_to date
+) returns void
+language sql stable as $$
+  select core.fail_stale(change, '{quota}', about) from (
+    select u as change, concat_ws(' ', (select name from stock.room_type where id = d."roomTypeId"),
+      (select name from sale.channel where code = core.trimmed(d.channel)),
+      to_char(greatest(d."from", p_from), 'YYYY-MM-DD')) as about
+    from core.unseen('campaign', array[p_campaign_id], p_version) u,
+      jsonb_to_record(case when u.op_type = any (p_op_types) then u.detail end)
+        d ("roomTypeId" bigint, channel text, "from" date, "to" date)
+    where d."from" <= p_to and d."to" >= p_from and (d."roomTypeId" = p_room_type_id) is not false
+      and (core.trimmed(d.channel) = core.trimmed(p_channel)) is not false
+    order by u.id desc limit 1
+  ) latest
+$$;
+
 -- A quota counts what is already sold and locked. Quotas may sum to more than the hotel has: the physical layer holds.
 create or replace function sale.set_channel_stock(
   p_actor_id bigint, p_campaign_id bigint, p_channel text, p_room_type_id bigint, p_from date, p_to date,
-  p_quota integer
+  p_quota integer, p_version text = null
 ) returns void
 language plpgsql volatile as $$
 declare
@@ -42,6 +60,8 @@ begin
   if v_channel_id <> all (v_campaign.channel_ids) then
     perform core.fail('SALE_NOT_IN_CAMPAIGN', 'channel', p_channel);
   end if;
+  perform sale.check_quotas_seen(p_campaign_id, p_version, '{SET_CHANNEL_STOCK,ALLOCATE_CHANNEL_STOCK}', p_room_type_id,
+    p_channel, greatest(p_from, v_campaign.stay_from), least(p_to, v_campaign.stay_to));
 
   insert into sale.channel_stock as s (campaign_id, room_type_id, channel_id, night, quota, by_hand)
   select p_campaign_id, p_room_type_id, v_channel_id, p_from + i, p_quota, true
@@ -87,7 +107,8 @@ begin
 end $$;
 
 create or replace function sale.allocate(
-  p_actor_id bigint, p_campaign_id bigint, p_room_type_id bigint = null, p_from date = null, p_to date = null
+  p_actor_id bigint, p_campaign_id bigint, p_room_type_id bigint = null, p_from date = null, p_to date = null,
+  p_version text = null
 ) returns void
 language plpgsql volatile as $$
 declare
@@ -100,6 +121,7 @@ begin
   perform sale.check_part_of(v_campaign, p_room_type_id, p_from, p_to);
   v_from := coalesce(p_from, v_campaign.stay_from);
   v_to := coalesce(p_to, v_campaign.stay_to);
+  perform sale.check_quotas_seen(p_campaign_id, p_version, '{SET_CHANNEL_STOCK}', p_room_type_id, null, v_from, v_to);
 
   insert into sale.channel_stock (campaign_id, room_type_id, channel_id, night, quota, by_hand)
   select p_campaign_id, room_type_id, channel_id, v_from + i, 0, false
@@ -178,7 +200,8 @@ begin
       jsonb_agg(jsonb_build_object(
         'roomTypeId', room_type_id, 'roomTypeName', room_type, 'hotelName', hotel, 'date', night, 'channel', channel,
         'channelName', channel_name, 'quota', quota, 'left', rooms_left, 'sold', sold, 'locked', locked,
-        'withheld', withheld, 'byHand', by_hand, 'syncStatus', sync_status, 'syncedAt', synced_at
+        'withheld', withheld, 'byHand', by_hand, 'syncStatus', sync_status, 'syncedAt', synced_at,
+        'version', (select core.version('campaign', array[p_campaign_id]))
       ) order by room_type_id, night, channel),
       (select count(*) from matching))
     from (

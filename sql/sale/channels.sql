@@ -19,6 +19,18 @@ language sql stable as $$
 $$;
 
 -- One channel is our own, so marking one unmarks the other.
+create or replace function sale.unmark_own_channel(p_actor_id bigint, p_except_id bigint = null) returns void
+language plpgsql volatile as $$
+declare
+  v_channel sale.channel;
+begin
+  update sale.channel set is_own = false where is_own and id is distinct from p_except_id returning * into v_channel;
+  if found then
+    perform core.record(p_actor_id, 'UPDATE_CHANNEL', 'channel', v_channel.id,
+      sale.channel_json(v_channel) || '{"changed": ["own"]}');
+  end if;
+end $$;
+
 create or replace function sale.create_channel(
   p_actor_id bigint, p_code text, p_name text, p_gmv_weight numeric, p_own boolean = null
 ) returns void
@@ -28,7 +40,7 @@ declare
 begin
   perform core.begin_command(p_actor_id, 'sale.create_channel');
   perform core.lock('sale:channels', 0);
-  update sale.channel set is_own = false where is_own and p_own;
+  perform sale.unmark_own_channel(p_actor_id) where p_own;
   insert into sale.channel (code, name, gmv_weight, is_own)
   values (sale.code(p_code, 'code'), core.required_text(p_name, 'name', 100),
     sale.gmv_weight(core.required(p_gmv_weight, 'gmvWeight')), coalesce(p_own, false))
@@ -42,22 +54,28 @@ end $$;
 call core.expose('sale.create_channel', '{REVENUE_MANAGER}', 'Create a sales channel.');
 
 create or replace function sale.update_channel(
-  p_actor_id bigint, p_code text, p_name text = null, p_gmv_weight numeric = null, p_own boolean = null
+  p_actor_id bigint, p_code text, p_name text = null, p_gmv_weight numeric = null, p_own boolean = null,
+  p_version text = null
 ) returns void
 language plpgsql volatile as $$
 declare
   v_channel sale.channel;
+  v_fields text[];
+  v_before jsonb;
   v_campaign_ids bigint[];
 begin
   perform core.begin_command(p_actor_id, 'sale.update_channel');
   v_channel.id := sale.channel_id(p_code, 'code');
+  v_fields := core.edited(jsonb_build_object('name', p_name, 'gmvWeight', p_gmv_weight, 'own', p_own));
   perform core.lock('sale:channels', 0);
+  perform core.check_version('channel', v_channel.id, p_version, v_fields);
+  select sale.channel_json(c) into v_before from sale.channel c where id = v_channel.id;
   v_campaign_ids := array(
     select c.id from sale.campaign c join sale.channel h on h.id = v_channel.id
     where h.id = any (c.channel_ids) and h.gmv_weight <> p_gmv_weight and c.closes_at > core.now());
   perform sale.lock_campaigns(v_campaign_ids);
 
-  update sale.channel set is_own = false where is_own and p_own;
+  perform sale.unmark_own_channel(p_actor_id, v_channel.id) where p_own;
   update sale.channel
   set name = core.required_text(coalesce(p_name, name), 'name', 100),
     gmv_weight = coalesce(sale.gmv_weight(p_gmv_weight), gmv_weight), is_own = coalesce(p_own, is_own)
@@ -65,7 +83,8 @@ begin
   returning * into v_channel;
   -- So that the next run of sale.share_out_stock shares them out in full.
   update sale.campaign set shared_out_on = '-infinity' where id = any (v_campaign_ids) and shared_out_on is not null;
-  perform core.record(p_actor_id, 'UPDATE_CHANNEL', 'channel', v_channel.id, sale.channel_json(v_channel));
+  perform core.record(p_actor_id, 'UPDATE_CHANNEL', 'channel', v_channel.id,
+    sale.channel_json(v_channel) || core.changes(v_before, sale.channel_json(v_channel)));
 end $$;
 call core.expose('sale.update_channel', '{REVENUE_MANAGER}', 'Change a channel. What is left out stays.');
 
@@ -75,7 +94,9 @@ language plpgsql stable as $$
 begin
   perform core.authorize(p_actor_id, 'sale.list_channels');
   return (
-    select core.page(jsonb_agg(sale.channel_json(c) order by id), (select count(*) from sale.channel))
+    select core.page(
+      jsonb_agg(sale.channel_json(c) || jsonb_build_object('version', core.version('channel', array[id])) order by id),
+      (select count(*) from sale.channel))
     from (
       select c.id, c from sale.channel c order by c.id
       limit core.page_limit(p_page_size) offset core.page_offset(p_page, p_page_size)

@@ -34,6 +34,8 @@ begin
   update sale.room_order
   set status = 'CONFIRMED', confirmed_at = core.now(), reservation = p_reservation, cancel_reason = null
   where id = p_order.id returning * into v_order;
+  perform core.record(outbox.actor(), 'SALE_ORDER_CONFIRMED', 'sale_order', p_order.id,
+    '{"changed": ["orderConfirmed"]}');
   perform sale.announce_confirmation(v_order);
   if p_order.kind = 'SEED' then
     perform sale.refund(id, 'SEED') from sale.payment where order_id = p_order.id;
@@ -95,7 +97,9 @@ begin
   perform sale.close_payment(p_order.id);
 end $$;
 
-create or replace function sale.cancel_order(p_actor_id bigint, p_order_no text, p_reason text) returns jsonb
+-- Whoever saw an unpaid order did not mean to refund a paid one, nor to give up a booking that the buyer was told of.
+create or replace function sale.cancel_order(p_actor_id bigint, p_order_no text, p_reason text, p_version text = null)
+returns jsonb
 language plpgsql volatile as $$
 declare
   v_order sale.room_order;
@@ -106,6 +110,7 @@ begin
   if v_order.status = 'CANCELLED' then
     perform core.fail('SALE_ORDER_CANCELLED', p_order_no);
   end if;
+  perform core.check_version('sale_order', v_order.id, p_version, '{orderPaid,orderConfirmed}');
   perform sale.call_off(v_order, 'STAFF');
   perform core.record(p_actor_id, 'CANCEL_SALE_ORDER', 'sale_order', v_order.id,
     jsonb_build_object('reason', p_reason));

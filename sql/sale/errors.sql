@@ -25,6 +25,7 @@ insert into core.error (code, name, retryable, message_zh, message_en) values
   (100003, 'SALE_ORDER_CANCELLED', false, '订单 %1$s 已取消', 'Order %1$s is cancelled'),
   (100003, 'SALE_PAID_TOO_LATE', false, '订单 %1$s 已取消:这笔收款已登记,并已列入待退款',
     'Order %1$s is cancelled: the payment is recorded, and due to be refunded'),
+  (100003, 'SALE_HOTEL_NOT_SUSPENDED', false, '%1$s 并未暂停售卖,无需恢复', '%1$s is not suspended, so nothing was done'),
   (810001, 'SALE_SOLD_OUT', false, '所选日期已售罄', 'Sold out for these dates'),
   (810001, 'SALE_NO_LIST_PRICE', false, '所选日期尚未定价,暂不可售', 'Not on sale: one of these nights has no listPrice'),
   (810002, 'SALE_NOT_OPEN', false, '活动尚未开始', 'The sale has not opened'),
@@ -49,6 +50,10 @@ insert into core.error (code, name, retryable, message_zh, message_en) values
   (810008, 'SALE_QUOTA_BELOW_TAKEN', false, '%1$s 已售出或锁定 %3$s,配额不能改为 %2$s',
     '%1$s has %3$s sold or locked, so its quota cannot be %2$s'),
   (810009, 'SALE_CODE_TAKEN', false, '代码已被使用:%1$s', 'code is taken: %1$s'),
+  (810009, 'SALE_MEMBER_EXISTS', false, '该手机号已是会员,未作修改:请在列表中找到后编辑',
+    'This phone number is a member already, and was left as it is: find the member and edit them'),
+  (810009, 'SALE_FACTOR_EXISTS', false, '已有名为 %1$s 的系数,未作修改',
+    'There is a factor %1$s already, and it was left as it is'),
   (810010, 'SALE_WRONG_STATE', false, '订单 %1$s 当前为 %2$s,不能执行此操作', 'Order %1$s is %2$s, so this cannot be done'),
   (810010, 'SALE_ALREADY_PAID', false, '订单 %1$s 已付款,本次未登记', 'Order %1$s is already paid, so nothing was recorded'),
   (810010, 'SALE_NOT_PAID', false, '订单 %1$s 尚未付款', 'Order %1$s is not paid'),
@@ -62,6 +67,35 @@ insert into core.error (code, name, retryable, message_zh, message_en) values
   (810012, 'SALE_NOT_SOLD_OUT', false, '所选日期仍有房,请直接下单', 'These dates still have rooms: order them'),
   (810013, 'SALE_ORDER_ENDING', true, '该入住日期的订单 %1$s 正在取消,请稍后再下单',
     'Order %1$s for that check-in date is being cancelled: try again shortly');
+
+call core.define_terms(array[
+  ['name', '名称', 'the name'],
+  ['opensAt', '开售时间', 'the opening time'],
+  ['closesAt', '结束时间', 'the closing time'],
+  ['totalRoomNights', '总间夜', 'the room-nights in all'],
+  ['dailyLimit', '每晚上限', 'the limit per night'],
+  ['channels', '销售渠道', 'the channels'],
+  ['sharePercent', '会员放量', 'the share of members'],
+  ['screening', '风控', 'the screening'],
+  ['stage', '阶段', 'the stage'],
+  ['eligibility', '购买条件', 'the conditions'],
+  ['pricing', '计价步骤', 'the pricing'],
+  ['hotels', '酒店限额', 'the limits per hotel'],
+  ['cityTiers', '城市等级限额', 'the city tiers'],
+  ['extras', '随房附赠', 'the extras'],
+  ['quota', '渠道配额', 'the quota'],
+  ['gmvWeight', 'GMV 权重', 'the GMV weight'],
+  ['own', '自有渠道', 'which channel is our own'],
+  ['memberName', '姓名', 'the name'],
+  ['level', '等级', 'the level'],
+  ['email', '邮箱', 'the e-mail address'],
+  ['region', '地区', 'the region'],
+  ['registeredAt', '注册时间', 'the time of registering'],
+  ['trusted', '白名单', 'the allow list'],
+  ['suspended', '售卖状态(再次熔断)', 'the hotel to suspended again'],
+  ['orderPaid', '订单状态(已付款)', 'the order to paid'],
+  ['orderConfirmed', '订单状态(酒店已确认)', 'the order to confirmed']
+]);
 
 -- Raises a refusal that a batch returned as a value; does nothing for null.
 create or replace function sale.raise(p_refusal text[]) returns void

@@ -36,8 +36,10 @@ begin
     from jsonb_array_elements(p_campaign.limits -> 'hotels') l join room r on r.hotel_id::text = l ->> 'hotelId'
     group by l
     union all
-    select 'CITY_TIER', l ->> 'name', array(select id from room where l -> 'cities' ? city), null, 'ROOM_NIGHT',
-      (l ->> 'roomNights')::integer
+    select 'CITY_TIER', l ->> 'name',
+      array(select id from room
+        where core.city_key(city) in (select core.city_key(jsonb_array_elements_text(l -> 'cities')))),
+      null, 'ROOM_NIGHT', (l ->> 'roomNights')::integer
     from jsonb_array_elements(p_campaign.limits -> 'cityTiers') l
     union all
     select 'EXTRA', l ->> 'name', null, night, l ->> 'per', (l ->> 'dailyQuota')::integer
@@ -64,18 +66,24 @@ begin
 end $$;
 
 create or replace function sale.set_limits(
-  p_actor_id bigint, p_campaign_id bigint, p_hotels jsonb = null, p_city_tiers jsonb = null, p_extras jsonb = null
+  p_actor_id bigint, p_campaign_id bigint, p_hotels jsonb = null, p_city_tiers jsonb = null, p_extras jsonb = null,
+  p_version text = null
 ) returns void
 language plpgsql volatile as $$
 declare
-  v_given constant jsonb :=
-    jsonb_strip_nulls(jsonb_build_object('hotels', p_hotels, 'cityTiers', p_city_tiers, 'extras', p_extras));
+  v_lists constant jsonb := jsonb_build_object('hotels', p_hotels, 'cityTiers', p_city_tiers, 'extras', p_extras);
+  v_given constant jsonb := jsonb_strip_nulls(v_lists);
+  v_fields text[];
+  v_before jsonb;
   v_campaign sale.campaign;
   v_limit jsonb;
 begin
   perform core.begin_command(p_actor_id, 'sale.set_limits');
   perform core.list_length(value, key, case key when 'extras' then 20 else 500 end) from jsonb_each(v_given);
+  v_fields := core.edited(v_lists);
   v_campaign := sale.locked_campaign(p_campaign_id);
+  perform core.check_version('campaign', p_campaign_id, p_version, v_fields);
+  v_before := v_campaign.limits;
 
   for v_limit in select jsonb_array_elements(v_given -> 'hotels') loop
     perform sale.check_quota(v_limit, 'hotels', 'roomNights');
@@ -91,7 +99,7 @@ begin
     -- A mistyped city would leave its hotels with no limit.
     perform core.fail('SALE_NOT_IN_CAMPAIGN', 'cityTiers.cities', left(named, 50))
     from jsonb_array_elements_text(v_limit -> 'cities') named
-    where not exists (select from stock.hotel h where h.city = named);
+    where not exists (select from stock.hotel h where core.city_key(h.city) = core.city_key(named));
   end loop;
   for v_limit in select jsonb_array_elements(v_given -> 'extras') loop
     perform core.required_text(v_limit ->> 'name', 'extras.name', 50),
@@ -101,7 +109,8 @@ begin
 
   update sale.campaign set limits = limits || v_given where id = p_campaign_id returning * into v_campaign;
   perform sale.rebuild_caps(v_campaign);
-  perform core.record(p_actor_id, 'SET_CAMPAIGN_LIMITS', 'campaign', p_campaign_id, v_given);
+  perform core.record(p_actor_id, 'SET_CAMPAIGN_LIMITS', 'campaign', p_campaign_id,
+    v_given || core.changes(v_before, v_campaign.limits));
 end $$;
 call core.expose('sale.set_limits', '{REVENUE_MANAGER}',
   'Replace a campaign''s limits per hotel or per city tier, or its bundled extras. A list that is left out stays.');

@@ -38,13 +38,27 @@ begin
   end loop;
 end $$;
 
+-- Each fact is a field of its own, so that a CRM's update of one refuses no edit of another.
+create or replace function sale.member_fields(
+  p_level integer, p_email text, p_registered_at timestamptz, p_facts jsonb, p_name text, p_region text
+) returns jsonb
+language sql stable as $$
+  select jsonb_build_object(
+    'level', p_level, 'email', p_email, 'registeredAt', p_registered_at, 'memberName', p_name, 'region', p_region)
+    || coalesce(jsonb_object_agg('crm.' || key, value), '{}')
+  from jsonb_each(p_facts)
+$$;
+
 create or replace function sale.save_member(
   p_actor_id bigint, p_phone text, p_level integer = null, p_email text = null, p_registered_at timestamptz = null,
-  p_facts jsonb = null, p_name text = null, p_region text = null
+  p_facts jsonb = null, p_name text = null, p_region text = null, p_only_new boolean = null,
+  p_version text = null
 ) returns jsonb
 language plpgsql volatile as $$
 declare
   v_facts constant jsonb := jsonb_strip_nulls(coalesce(p_facts, '{}'));
+  v_phone text;
+  v_before sale.member;
   v_member sale.member;
 begin
   perform core.begin_command(p_actor_id, 'sale.save_member');
@@ -56,17 +70,31 @@ begin
     perform core.fail('FIELD_TOO_MANY', 'facts', '200');
   end if;
   perform sale.register_crm_facts(v_facts);
+  v_phone := core.phone(core.required(p_phone, 'phone'), 'phone');
 
-  insert into sale.member as m (phone, level, email, registered_at, facts, name, region)
-  values (core.phone(core.required(p_phone, 'phone'), 'phone'), coalesce(p_level, 0), core.trimmed(p_email),
-    coalesce(p_registered_at, core.now()), v_facts, core.trimmed(p_name), core.trimmed(p_region))
-  on conflict (phone) do update
-  set level = coalesce(p_level, m.level), email = core.trimmed(coalesce(p_email, m.email)),
-    registered_at = coalesce(p_registered_at, m.registered_at), facts = m.facts || v_facts,
-    name = core.trimmed(coalesce(p_name, m.name)), region = core.trimmed(coalesce(p_region, m.region))
+  insert into sale.member (phone, level, email, registered_at, facts, name, region)
+  values (v_phone, coalesce(p_level, 0), core.trimmed(p_email), coalesce(p_registered_at, core.now()), v_facts,
+    core.trimmed(p_name), core.trimmed(p_region))
+  on conflict (phone) do nothing
   returning * into v_member;
+  if not found then
+    perform core.fail('SALE_MEMBER_EXISTS') where p_only_new;
+    select * into strict v_before from sale.member where phone = v_phone for no key update;
+    perform core.check_version('member', v_before.id, p_version,
+      core.given(sale.member_fields(p_level, p_email, p_registered_at, v_facts, p_name, p_region)));
+    update sale.member
+    set level = coalesce(p_level, level), email = core.trimmed(coalesce(p_email, email)),
+      registered_at = coalesce(p_registered_at, registered_at), facts = facts || v_facts,
+      name = core.trimmed(coalesce(p_name, name)), region = core.trimmed(coalesce(p_region, region))
+    where id = v_before.id returning * into v_member;
+  end if;
   perform core.record(p_actor_id, 'SAVE_MEMBER', 'member', v_member.id, jsonb_build_object(
-    'level', v_member.level, 'facts', array(select jsonb_object_keys(v_facts)), 'emailGiven', p_email is not null));
+    'level', v_member.level, 'facts', array(select jsonb_object_keys(v_facts)), 'emailGiven', p_email is not null)
+    || core.changes(
+      sale.member_fields(v_before.level, v_before.email, v_before.registered_at, v_before.facts, v_before.name,
+        v_before.region),
+      sale.member_fields(v_member.level, v_member.email, v_member.registered_at, v_member.facts, v_member.name,
+        v_member.region)));
   return jsonb_build_object('memberId', v_member.id);
 exception when lock_not_available or deadlock_detected then
   return core.fail_busy(sqlstate);
@@ -87,7 +115,8 @@ begin
     select core.page(
       jsonb_agg(jsonb_build_object(
         'memberId', id, 'phone', phone, 'name', name, 'level', level, 'email', email, 'region', region,
-        'registeredAt', registered_at, 'facts', facts, 'trusted', is_trusted) order by id desc),
+        'registeredAt', registered_at, 'facts', facts, 'trusted', is_trusted,
+        'version', core.version('member', array[id])) order by id desc),
       (select count(*) from matching))
     from (
       select * from matching order by id desc

@@ -31,7 +31,8 @@ $$;
 create or replace function sale.staff_order_json(p_order sale.room_order) returns jsonb
 language sql stable as $$
   select jsonb_build_object('order', sale.order_json(p_order), 'memberId', id, 'memberName', name, 'phone', phone,
-    'score', p_order.score, 'fingerprint', p_order.fingerprint)
+    'score', p_order.score, 'fingerprint', p_order.fingerprint,
+    'version', core.version('sale_order', array[p_order.id]))
   from sale.member where id = p_order.member_id
 $$;
 
@@ -41,7 +42,7 @@ create or replace function sale.list_orders(
 ) returns jsonb
 language plpgsql stable set plan_cache_mode = force_custom_plan as $$
 declare
-  v_keyword constant text := upper(core.trimmed(p_keyword));
+  v_keyword constant text := upper(core.name_key(core.trimmed(p_keyword)));
 begin
   perform core.authorize(p_actor_id, 'sale.list_orders');
   perform core.one_of(p_status, 'status', sale.order_statuses());
@@ -88,6 +89,7 @@ begin
   v_order_id := sale.order_id(p_order_no);
   return jsonb_build_object(
     'summary', (select sale.staff_order_json(o) from sale.room_order o where o.id = v_order_id),
+    'version', core.version('sale_order', array[v_order_id]),
     'payments', array(select sale.payment_json(p) from sale.payment p where p.order_id = v_order_id order by p.id),
     'calls', array(
       select jsonb_build_object('kind', kind, 'title', title, 'key', key, 'outboxStatus', status, 'outcome', outcome,

@@ -66,6 +66,7 @@ begin
   set status = 'PMS_CONFIRMING', paid_at = core.now(), cancel_reason = null, awaits_pms_word = false,
     looked_into_at = null, expires_at = core.now()
   where id = p_order.id returning * into v_order;
+  perform core.record(outbox.actor(), 'SALE_ORDER_PAID', 'sale_order', p_order.id, '{"changed": ["orderPaid"]}');
   if p_order.status = 'NEED_MANUAL' then
     perform outbox.resolve_anomaly('SALE_ORDER_STUCK', 'sale_order', p_order.id, 'the order is paid');
   end if;

@@ -6,14 +6,27 @@ language sql volatile as $$
     else core.fail('SALE_NOT_A_RATE', p_field)::numeric end
 $$;
 
-create or replace function sale.set_factor(p_actor_id bigint, p_name text, p_value numeric) returns void
+-- The factors are one audit subject, and each is a field of it.
+create or replace function sale.set_factor(
+  p_actor_id bigint, p_name text, p_value numeric, p_only_new boolean = null, p_version text = null
+) returns void
 language plpgsql volatile as $$
+declare
+  v_before numeric;
 begin
   perform core.begin_command(p_actor_id, 'sale.set_factor');
-  insert into sale.factor (name, value, updated_at)
-  values (sale.plain_name(p_name, 'name'), sale.rate(p_value, 'value'), core.now())
+  perform sale.plain_name(p_name, 'name'), sale.rate(p_value, 'value');
+  perform core.lock('sale:factors', 0);
+  select value into v_before from sale.factor where name = p_name;
+  if found and p_only_new then
+    perform core.fail('SALE_FACTOR_EXISTS', p_name);
+  end if;
+  perform core.check_version('factor', 0, p_version, array[p_name]);
+
+  insert into sale.factor (name, value, updated_at) values (p_name, p_value, core.now())
   on conflict (name) do update set value = excluded.value, updated_at = excluded.updated_at;
-  perform core.record(p_actor_id, 'SET_FACTOR', 'factor', 0, jsonb_build_object('name', p_name, 'value', p_value));
+  perform core.record(p_actor_id, 'SET_FACTOR', 'factor', 0, jsonb_build_object('name', p_name, 'value', p_value)
+    || core.changes(jsonb_build_object(p_name, v_before), jsonb_build_object(p_name, p_value)));
 exception when lock_not_available or deadlock_detected then
   perform core.fail_busy(sqlstate);
 end $$;
@@ -24,8 +37,8 @@ language plpgsql stable as $$
 begin
   perform core.authorize(p_actor_id, 'sale.list_factors');
   return (
-    select coalesce(jsonb_agg(jsonb_build_object('name', name, 'value', value, 'updatedAt', updated_at) order by name),
-      '[]')
+    select coalesce(jsonb_agg(jsonb_build_object('name', name, 'value', value, 'updatedAt', updated_at,
+      'version', (select core.version('factor', '{0}'))) order by name), '[]')
     from sale.factor);
 end $$;
 call core.expose('sale.list_factors', '{REVENUE_MANAGER}', 'List the live factors.');

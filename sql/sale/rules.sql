@@ -52,18 +52,27 @@ begin
   return v_rules.version;
 end $$;
 
+create or replace function sale.rule_lists(p_rules sale.rule_set) returns jsonb
+language sql stable as $$
+  select jsonb_build_object('eligibility', p_rules.eligibility, 'pricing', p_rules.pricing)
+$$;
+
 create or replace function sale.set_rules(
-  p_actor_id bigint, p_campaign_id bigint, p_eligibility jsonb = null, p_pricing jsonb = null
+  p_actor_id bigint, p_campaign_id bigint, p_eligibility jsonb = null, p_pricing jsonb = null, p_version text = null
 ) returns jsonb
 language plpgsql volatile as $$
 declare
+  v_fields text[];
+  v_campaign sale.campaign;
   v_reply jsonb;
 begin
   perform core.begin_command(p_actor_id, 'sale.set_rules');
-  perform core.required(coalesce(p_eligibility, p_pricing), 'eligibility, pricing');
-  v_reply := jsonb_build_object('ruleVersion',
-    sale.add_rule_version(p_actor_id, sale.locked_campaign(p_campaign_id), p_eligibility, p_pricing));
-  perform core.record(p_actor_id, 'SET_CAMPAIGN_RULES', 'campaign', p_campaign_id, v_reply);
+  v_fields := core.edited(jsonb_build_object('eligibility', p_eligibility, 'pricing', p_pricing));
+  v_campaign := sale.locked_campaign(p_campaign_id);
+  perform core.check_version('campaign', p_campaign_id, p_version, v_fields);
+  v_reply := jsonb_build_object('ruleVersion', sale.add_rule_version(p_actor_id, v_campaign, p_eligibility, p_pricing));
+  perform core.record(p_actor_id, 'SET_CAMPAIGN_RULES', 'campaign', p_campaign_id, v_reply || core.changes(
+    sale.rule_lists(sale.rules(v_campaign)), sale.rule_lists(sale.rules(sale.campaign(p_campaign_id)))));
   return v_reply;
 end $$;
 call core.expose('sale.set_rules', '{REVENUE_MANAGER}',
@@ -79,7 +88,8 @@ begin
     select core.page(
       jsonb_agg(jsonb_build_object(
         'ruleVersion', r.version, 'eligibility', r.eligibility, 'pricing', r.pricing, 'createdBy', u.display_name,
-        'createdAt', r.created_at) order by r.version desc),
+        'createdAt', r.created_at, 'version', (select core.version('campaign', array[p_campaign_id]))
+      ) order by r.version desc),
       (sale.campaign(p_campaign_id)).rule_version)
     from (
       select * from sale.rule_set where campaign_id = p_campaign_id order by version desc

@@ -68,20 +68,28 @@ language sql volatile as $$
     else core.fail('FIELD_MALFORMED', 'fingerprint') end)::uuid
 $$;
 
-create or replace function sale.block_fingerprint(p_actor_id bigint, p_fingerprint text, p_reason text) returns void
+-- The block list is one audit subject, and each fingerprint is a field of it.
+create or replace function sale.block_fingerprint(
+  p_actor_id bigint, p_fingerprint text, p_reason text, p_version text = null
+) returns void
 language plpgsql volatile as $$
+declare
+  v_fingerprint uuid;
 begin
   perform core.begin_command(p_actor_id, 'sale.block_fingerprint');
+  v_fingerprint := sale.fingerprint(p_fingerprint);
   perform core.lock('sale:screening', 0);
+  perform core.check_version('fingerprint', 0, p_version, array[v_fingerprint::text]);
   insert into sale.blocked_fingerprint (fingerprint, reason, blocked_at)
-  values (sale.fingerprint(p_fingerprint), core.required_text(p_reason, 'reason', 500), core.now())
+  values (v_fingerprint, core.required_text(p_reason, 'reason', 500), core.now())
   on conflict (fingerprint) do update set reason = excluded.reason;
   perform core.record(p_actor_id, 'BLOCK_FINGERPRINT', 'fingerprint', 0,
-    jsonb_build_object('fingerprint', p_fingerprint, 'reason', p_reason));
+    jsonb_build_object('fingerprint', p_fingerprint, 'reason', p_reason, 'changed', array[v_fingerprint]));
 end $$;
 call core.expose('sale.block_fingerprint', '{REVENUE_MANAGER}', 'Refuse a fingerprint in every enforcing campaign.');
 
-create or replace function sale.unblock_fingerprint(p_actor_id bigint, p_fingerprint text) returns void
+create or replace function sale.unblock_fingerprint(p_actor_id bigint, p_fingerprint text, p_version text = null)
+returns void
 language plpgsql volatile as $$
 declare
   v_fingerprint uuid;
@@ -89,12 +97,13 @@ begin
   perform core.begin_command(p_actor_id, 'sale.unblock_fingerprint');
   v_fingerprint := sale.fingerprint(p_fingerprint);
   perform core.lock('sale:screening', 0);
+  perform core.check_version('fingerprint', 0, p_version, array[v_fingerprint::text]);
   delete from sale.blocked_fingerprint where fingerprint = v_fingerprint;
   if not found then
     perform core.fail('NOT_FOUND', 'fingerprint', p_fingerprint);
   end if;
   perform core.record(p_actor_id, 'UNBLOCK_FINGERPRINT', 'fingerprint', 0,
-    jsonb_build_object('fingerprint', p_fingerprint));
+    jsonb_build_object('fingerprint', p_fingerprint, 'changed', array[v_fingerprint]));
 end $$;
 call core.expose('sale.unblock_fingerprint', '{REVENUE_MANAGER}', 'Take a fingerprint off the block list.');
 
@@ -106,8 +115,8 @@ begin
   perform core.authorize(p_actor_id, 'sale.list_blocked_fingerprints');
   return (
     select core.page(
-      jsonb_agg(jsonb_build_object('fingerprint', fingerprint, 'reason', reason, 'blockedAt', blocked_at)
-        order by blocked_at desc),
+      jsonb_agg(jsonb_build_object('fingerprint', fingerprint, 'reason', reason, 'blockedAt', blocked_at,
+        'version', (select core.version('fingerprint', '{0}'))) order by blocked_at desc),
       (select count(*) from sale.blocked_fingerprint))
     from (
       select * from sale.blocked_fingerprint order by blocked_at desc
@@ -117,14 +126,20 @@ begin
 end $$;
 call core.expose('sale.list_blocked_fingerprints', '{REVENUE_MANAGER}', 'List the blocked fingerprints, newest first.');
 
-create or replace function sale.set_trusted(p_actor_id bigint, p_member_id bigint, p_trusted boolean) returns void
+create or replace function sale.set_trusted(
+  p_actor_id bigint, p_member_id bigint, p_trusted boolean, p_version text = null
+) returns void
 language plpgsql volatile as $$
+declare
+  v_was_trusted boolean;
 begin
   perform core.begin_command(p_actor_id, 'sale.set_trusted');
-  perform sale.member(p_member_id);
-  update sale.member set is_trusted = core.required(p_trusted, 'trusted') where id = p_member_id;
+  perform sale.member(p_member_id), core.required(p_trusted, 'trusted');
+  select is_trusted into v_was_trusted from sale.member where id = p_member_id for no key update;
+  perform core.check_version('member', p_member_id, p_version, '{trusted}');
+  update sale.member set is_trusted = p_trusted where id = p_member_id;
   perform core.record(p_actor_id, 'SET_MEMBER_TRUSTED', 'member', p_member_id,
-    jsonb_build_object('trusted', p_trusted));
+    jsonb_build_object('trusted', p_trusted, 'changed', array(select 'trusted' where v_was_trusted <> p_trusted)));
 exception when lock_not_available or deadlock_detected then
   perform core.fail_busy(sqlstate);
 end $$;
@@ -151,7 +166,9 @@ begin
     select core.page(
       jsonb_agg(jsonb_build_object(
         'memberId', m.id, 'phone', m.phone, 'trusted', m.is_trusted, 'orderNo', s.order_no, 'score', s.score,
-        'fingerprint', s.fingerprint, 'blocked', sale.is_blocked(s.fingerprint) is true, 'at', s.at
+        'fingerprint', s.fingerprint, 'blocked', sale.is_blocked(s.fingerprint) is true, 'at', s.at,
+        'version', core.version('member', array[m.id]),
+        'fingerprintVersion', (select core.version('fingerprint', '{0}'))
       ) order by s.at desc, s.member_id, s.order_no),
       (select count(*) from suspect))
     from (

@@ -33,8 +33,9 @@ language sql volatile as $$
   where t.id = any (p_campaign.room_type_ids)
 $$;
 
-create or replace function sale.set_stage(p_actor_id bigint, p_campaign_id bigint, p_stage text, p_reason text = null)
-returns void
+create or replace function sale.set_stage(
+  p_actor_id bigint, p_campaign_id bigint, p_stage text, p_reason text = null, p_version text = null
+) returns void
 language plpgsql volatile as $$
 declare
   v_period constant text := core.setting('sale.stable_period');
@@ -46,6 +47,7 @@ begin
   perform core.one_of(core.required(p_stage, 'stage'), 'stage', sale.stages());
   v_reason := core.trimmed(core.text_up_to(p_reason, 'reason', 500));
   v_campaign := sale.locked_campaign(p_campaign_id);
+  perform core.check_version('campaign', p_campaign_id, p_version, '{stage,sharePercent}');
   v_steps := array_position(sale.stages(), p_stage) - array_position(sale.stages(), v_campaign.status);
   if v_steps = 0 then
     return;
@@ -63,7 +65,8 @@ begin
     share_percent = (array[0, 1, 5, 20, 100])[array_position(sale.stages(), p_stage)]
   where id = p_campaign_id;
   perform core.record(p_actor_id, 'SET_CAMPAIGN_STAGE', 'campaign', p_campaign_id,
-    jsonb_build_object('from', v_campaign.status, 'to', p_stage, 'reason', v_reason));
+    jsonb_build_object('from', v_campaign.status, 'to', p_stage, 'reason', v_reason)
+    || core.changes(sale.campaign_json(v_campaign), sale.campaign_json(sale.campaign(p_campaign_id))));
 end $$;
 call core.expose('sale.set_stage', '{REVENUE_MANAGER}',
   'Move a campaign to a stage, with that stage''s share. Skipping ahead needs a reason; going back does not.');

@@ -112,6 +112,7 @@ pub struct CampaignOut {
     /// 0 before any rules are given.
     rule_version: i32,
     channels: Vec<String>,
+    version: String,
 }
 
 async fn list(call: Call, (): (), input: ListCampaignsIn) -> Reply<Page<CampaignOut>> {
@@ -128,6 +129,9 @@ pub struct CampaignRoomOut {
     city: String,
     /// The hotel's breaker has tripped.
     suspended: bool,
+    /// The hotel's, for reopening it. Buyers are not given it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    version: Option<String>,
 }
 
 #[derive(Deserialize, Serialize, ToSchema)]
@@ -152,6 +156,8 @@ struct CampaignDetailOut {
     /// What keeps it in `DRAFT`: `RULES`, `CHANNEL_STOCK`, `PMS_CODES`.
     lacks: Vec<String>,
     stable_since: Instant,
+    /// For any write to the campaign: its settings, stage, rules, limits or channel stock.
+    version: String,
 }
 
 async fn read(call: Call, campaign: Id, _: NoInput) -> Reply<CampaignDetailOut> {

@@ -59,6 +59,7 @@ struct ChannelOut {
     #[schema(value_type = f64)]
     gmv_weight: Money,
     own: bool,
+    version: String,
 }
 
 async fn list_channels(call: Call, (): (), _: NoInput) -> Reply<Page<ChannelOut>> {
@@ -77,6 +78,8 @@ struct SaveMemberIn {
     facts: Option<Loose>,
     name: Option<Text>,
     region: Option<Text>,
+    /// Refuse a phone number that is a member already (810009), in place of changing that member.
+    only_new: Option<bool>,
 }
 
 #[derive(Deserialize, Serialize, ToSchema)]
@@ -87,7 +90,7 @@ struct SaveMemberOut {
 
 async fn save_member(call: Call, (): (), input: SaveMemberIn) -> Reply<SaveMemberOut> {
     let call = call.arg(input.phone).arg(input.level).arg(input.email).arg(input.registered_at);
-    call.json(&input.facts).arg(input.name).arg(input.region).run().await
+    call.json(&input.facts).arg(input.name).arg(input.region).arg(input.only_new).run().await
 }
 
 #[derive(Deserialize, ToSchema)]
@@ -108,6 +111,7 @@ struct MemberOut {
     facts: Value,
     /// On screening's allow list.
     trusted: bool,
+    version: String,
 }
 
 async fn list_members(call: Call, (): (), input: ListMembersIn) -> Reply<Page<MemberOut>> {

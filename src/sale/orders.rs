@@ -77,6 +77,7 @@ struct SaleOrderSummaryOut {
     /// Screening's.
     score: Option<i32>,
     fingerprint: Option<String>,
+    version: String,
 }
 
 #[derive(Deserialize, ToSchema)]
@@ -129,6 +130,8 @@ struct SaleOrderDetailOut {
     calls: Vec<PartnerCallOut>,
     history: Vec<SaleOrderMoveOut>,
     complaints: Vec<ComplaintOut>,
+    /// For `cancel`.
+    version: String,
 }
 
 async fn read(call: Call, order_no: Text, _: NoInput) -> Reply<SaleOrderDetailOut> {

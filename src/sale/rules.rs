@@ -45,6 +45,8 @@ struct RuleVersionOut {
     pricing: Option<Vec<Value>>,
     created_by: String,
     created_at: Instant,
+    /// The campaign's, as it is now.
+    version: String,
 }
 
 async fn list_rules(call: Call, campaign: Id, _: NoInput) -> Reply<Page<RuleVersionOut>> {
@@ -126,14 +128,17 @@ async fn list_facts(call: Call, (): (), _: NoInput) -> Reply<Vec<FactOut>> {
 }
 
 #[derive(Deserialize, ToSchema)]
+#[serde(rename_all = "camelCase")]
 struct SetFactorIn {
     /// From 0 to 1.
     #[schema(value_type = f64)]
     value: Money,
+    /// Refuse a name that is taken (810009), in place of changing that factor.
+    only_new: Option<bool>,
 }
 
 async fn set_factor(call: Call, name: Text, input: SetFactorIn) -> Reply<()> {
-    call.arg(name).arg(input.value).run().await
+    call.arg(name).arg(input.value).arg(input.only_new).run().await
 }
 
 #[derive(Deserialize, Serialize, ToSchema)]
@@ -143,6 +148,7 @@ struct FactorOut {
     #[schema(value_type = f64)]
     value: Money,
     updated_at: Instant,
+    version: String,
 }
 
 async fn list_factors(call: Call, (): (), _: NoInput) -> Reply<Vec<FactorOut>> {

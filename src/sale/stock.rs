@@ -113,6 +113,8 @@ struct ChannelStockOut {
     /// With the PMS: `PENDING`, `SYNCED` or `FAILED`; `LOCAL` where there is none.
     sync_status: String,
     synced_at: Option<Instant>,
+    /// The campaign's.
+    version: String,
 }
 
 async fn list_channel_stock(call: Call, campaign: Id, input: ListChannelStockIn) -> Reply<Page<ChannelStockOut>> {

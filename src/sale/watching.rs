@@ -106,6 +106,10 @@ struct ScreenedOut {
     fingerprint: Option<String>,
     blocked: bool,
     at: Instant,
+    /// The member's.
+    version: String,
+    /// For blocking the fingerprint.
+    fingerprint_version: String,
 }
 
 async fn list_screened(call: Call, campaign: Id, _: NoInput) -> Reply<Page<ScreenedOut>> {
@@ -118,6 +122,7 @@ struct BlockedFingerprintOut {
     fingerprint: String,
     reason: String,
     blocked_at: Instant,
+    version: String,
 }
 
 async fn list_blocked(call: Call, (): (), _: NoInput) -> Reply<Page<BlockedFingerprintOut>> {

@@ -1,6 +1,9 @@
 // The rule builder: a campaign's conditions and pricing steps, as rows of fields.
 
+import { STALE, load } from "./api.js";
 import { all, create, on, one, t } from "./dom.js";
+import { showRefusal } from "./forms.js";
+import { adopt } from "./page.js";
 
 /** @typedef {import("./dom.js").Values} Values */
 
@@ -14,6 +17,7 @@ const STEP_FIELDS = {
   city_bonus: ["amount"],
   tax: ["tiers"],
 };
+const LISTS = ["eligibility", "pricing"];
 const WEEKDAYS = ["周一|Mon", "周二|Tue", "周三|Wed", "周四|Thu", "周五|Fri", "周六|Sat", "周日|Sun"];
 
 /** @param {string} id @returns {any} */
@@ -140,12 +144,57 @@ function readStep(item) {
   return { type: typed("type"), amount, rate: typed("factor") ?? rate, tiers: tiers && entries(tiers), when };
 }
 
+/** @param {string} list */
+const itemsOf = (list) => all(`#${list} > li`);
+
+/** A condition or a step, as it is sent. @param {Element} item */
+function readItem(item) {
+  const reason = field(item, "reason");
+  return reason ? { ...readCondition(item), reason: reason.value.trim() || undefined } : readStep(item);
+}
+
+/** Rules have no ids, so one is known by all that it says. @param {Element} item */
+const keyOf = (item) => JSON.stringify(readItem(item));
+
+/** Each list as the page showed it; null if it has never been saved. @type {Record<string, string[] | null>} */
+const savedKeys = {};
+
+/** @param {string} list */
+const isEdited = (list) => String(itemsOf(list).map(keyOf)) !== String(savedKeys[list] ?? []);
+
+/**
+ * Shows the rules as a colleague has left them, less those that were removed here and with those that were added.
+ * A changed rule counts as both. @param {import("./api.js").Reply} refusal
+ */
+async function mergeWithLatest(refusal) {
+  const fresh = await load(location.href);
+  if (typeof fresh === "string") return showRefusal(one("#rules"), refusal);
+  const older = LISTS.map((list) => ({ list, shown: savedKeys[list] ?? [], mine: itemsOf(list) }));
+  adopt(fresh);
+  showRefusal(one("#rules"), refusal);
+  for (const { list, shown, mine } of older) {
+    for (const item of itemsOf(list)) {
+      if (!shown.includes(keyOf(item))) {
+        item.prepend(create("small", { className: "warn theirs" }, t("同事刚添加或修改的|Added or changed meanwhile")));
+      } else if (!mine.map(keyOf).includes(keyOf(item))) item.remove();
+    }
+    for (const [place, item] of mine.entries()) {
+      const isNew = ![...shown, ...(savedKeys[list] ?? [])].includes(keyOf(item));
+      if (isNew) one(`#${list}`).insertBefore(item, itemsOf(list)[place] ?? null);
+    }
+  }
+}
+
+addEventListener("beforeunload", (event) => one("#rules") && LISTS.some(isEdited) && event.preventDefault());
+
 on("holdfast:shown", "main", () => {
   const form = one("#rules:not([data-built])");
   if (!form) return;
-  const { eligibility, pricing } = JSON.parse(form.dataset.rules);
-  one("#eligibility").append(...(eligibility ?? []).map(conditionItem));
-  one("#pricing").append(...(pricing ?? []).map(stepItem));
+  const saved = JSON.parse(form.dataset.rules);
+  for (const list of LISTS) {
+    one(`#${list}`).append(...(saved[list] ?? []).map(list === "pricing" ? stepItem : conditionItem));
+    savedKeys[list] = saved[list] && itemsOf(list).map(keyOf);
+  }
   form.dataset.built = "";
 });
 
@@ -178,10 +227,11 @@ on("click", "[data-rule]", (button) => {
 });
 
 on("holdfast:sending", "#rules, #try form", (form, { detail }) => {
-  const withReason = (/** @type {Element} */ item) =>
-    ({ ...readCondition(item), reason: field(item, "reason").value.trim() || undefined });
-  const [eligibility, pricing] = [all("#eligibility > li").map(withReason), all("#pricing > li").map(readStep)];
-  detail.body = { ...(form.id === "rules" ? {} : detail.body), eligibility, pricing };
+  // A list that was not touched is left out, so that a colleague's change to it stands.
+  const unsaved = LISTS.filter((list) => isEdited(list) || !savedKeys[list]);
+  const sent = form.id === "rules" && unsaved.length > 0 ? unsaved : LISTS;
+  const lists = Object.fromEntries(sent.map((list) => [list, itemsOf(list).map(readItem)]));
+  detail.body = { ...(form.id === "rules" ? {} : detail.body), ...lists };
   one("#tried").replaceChildren();
 });
 
@@ -200,11 +250,17 @@ on("holdfast:sent", "#try form", (_, event) => {
 });
 on("holdfast:shown", "#try", () => one("#tried").replaceChildren());
 
+on("holdfast:refused", "#rules", (_, event) => {
+  if (event.detail.code !== STALE) return;
+  event.preventDefault();
+  mergeWithLatest(event.detail);
+});
+
 // The API counts from 0 and names its own fields; the screen counts from 1.
 on("holdfast:refused", "#rules, #try form", (_, { detail }) => {
   detail.message = detail.message.replace(/^(eligibility|pricing)\[(\d+)\]\S*\.(\w+)/,
     (/** @type {string[]} */ ...[, list, index, name]) => {
-      const label = field(all(`#${list} > li`)[Number(index)], name)?.labels[0].firstChild.textContent ?? t("值|Value");
+      const label = field(itemsOf(list)[Number(index)], name)?.labels[0].firstChild.textContent ?? t("值|Value");
       const place = list === "pricing" ? t("第 # 步：|Step #: ") : t("第 # 条条件：|Condition #: ");
       return place.replace("#", String(Number(index) + 1)) + label;
     });

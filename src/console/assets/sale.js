@@ -12,10 +12,4 @@ function beforeSending(form, reshape) {
 // A list that is left out would stay as it was, so an emptied one is sent as empty.
 beforeSending("form:has([data-add=room])", ({ rooms = [], ...body }) =>
   ({ channels: [], ...body, roomTypeIds: rooms.map((/** @type {Values} */ room) => room.roomTypeId) }));
-beforeSending("form:has([name=sharePercent])", (body) =>
-  ({ channels: [], ...body, unset: "dailyLimit" in body ? [] : ["dailyLimit"] }));
-// Adding a phone that is known updates that member, whose details a blank field must not erase.
-beforeSending("#new form:has([name=registeredAt])", (body) =>
-  Object.fromEntries(Object.entries(body).filter(([, value]) => value !== "")));
-beforeSending("#limits", (body) => ({ hotels: [], cityTiers: [], extras: [], ...body }));
 beforeSending("#fact form", ({ phone, fact, value }) => ({ phone, facts: { [fact]: value } }));

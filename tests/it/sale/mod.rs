@@ -13,6 +13,7 @@ mod pms;
 mod pricing;
 mod rush;
 mod screening;
+mod stale_writes;
 mod tools;
 mod waiting_list;
 
