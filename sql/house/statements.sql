@@ -2,16 +2,17 @@
 
 -- For the domain that sells rooms to buyers, once the hotel has confirmed an order.
 create or replace function house.owe_sold_nights(
-  p_order_no text, p_room_type_id bigint, p_check_in date, p_check_out date, p_rooms integer, p_confirmation_no text
+  p_order_no text, p_room_type_id bigint, p_check_in date, p_check_out date, p_rooms integer, p_confirmation_no text,
+  p_guest_name text, p_guest_phone text, p_guest_count integer
 ) returns void
 language plpgsql volatile as $$
 begin
   insert into house.sold_night (hotel_id, room_type_id, stay_date, room_count, order_no, settle_type, settlement_price,
-    confirmation_no)
+    confirmation_no, guest_name, guest_phone, guest_count)
   select h.id, t.id, p_check_in + i, p_rooms, p_order_no, h.settle_type,
     (select coalesce(settlement_price, proto_price) from stock.calendar
       where room_type_id = p_room_type_id and night = p_check_in + i),
-    p_confirmation_no
+    p_confirmation_no, p_guest_name, p_guest_phone, p_guest_count
   from stock.room_type t join stock.hotel h on h.id = t.hotel_id, generate_series(0, p_check_out - p_check_in - 1) i
   where t.id = p_room_type_id;
 end $$;
@@ -22,18 +23,52 @@ language sql volatile as $$
   delete from house.sold_night where order_no = p_order_no and stay_date >= core.today()
 $$;
 
--- ROOM, SALE and PENALTY are owed. AT_RISK is what the hotel may yet bill: confirmed rooms that no itinerary needs,
--- that are being asked about again, or that it has not been told are gone. An amount with no price is null.
+create or replace function house.rename_buyer(p_order_nos text[], p_name text, p_phone text) returns void
+language sql volatile as $$
+  update house.sold_night set guest_name = p_name, guest_phone = p_phone where order_no = any (p_order_nos)
+$$;
+
+-- What a hotel may yet bill: confirmed rooms that no itinerary needs, that it has not been told are gone, or that are
+-- being asked about again. `billed_on` gives the month.
+create or replace function house.risks(p_hotel_id bigint, p_from date, p_to date)
+returns table (
+  kind text, billed_on date, stay_date date, settle_type text, room_type_id bigint, room_count integer, price numeric,
+  amount numeric, confirmation_no text, assignment_id bigint, task_id bigint
+)
+language sql stable as $$
+  select 'READ_ONLY', stay_date, stay_date, settle_type, room_type_id, room_count, settlement_price,
+    room_count * settlement_price, confirmation_no, id, null::bigint
+  from house.assignment
+  where hotel_id = p_hotel_id and stay_date between p_from and p_to and status = 'CONFIRMED' and deleted_at is null
+    and day_number is null
+  union all
+  select 'HOTEL_NOT_TOLD', t.first_night, l.stay_date, t.settle_type, l.room_type_id, l.confirmed_count - l.kept_count,
+    l.settlement_price, house.amount_at_risk(l), l.confirmation_no, l.assignment_id, t.id
+  from house.task t join house.task_line l on l.task_id = t.id
+  where t.hotel_id = p_hotel_id and t.first_night between p_from and p_to and t.status = 'OPEN'
+    and house.amount_at_risk(l) is distinct from 0
+  union all
+  -- Found through the task that the change opened: an index of their own would slow every submit.
+  select 'ASKED_AGAIN', a.stay_date, a.stay_date, a.settle_type, a.room_type_id, a.earlier_confirmed_count,
+    a.earlier_price, a.earlier_confirmed_count * a.earlier_price, a.confirmation_no, a.id, null
+  from house.assignment a
+  where a.deleted_at is null and a.earlier_confirmed_count > 0 and (a.id, a.room_type_id, a.stay_date) in (
+    select l.assignment_id, l.room_type_id, l.stay_date
+    from stock.room_type k join house.task_line l on l.room_type_id = k.id
+    where k.hotel_id = p_hotel_id and l.stay_date between p_from and p_to)
+$$;
+
+-- ROOM, SALE and PENALTY make the total, and AT_RISK does not. An amount with no price is null.
 create or replace function house.charges(p_hotel_id bigint, p_from date, p_to date)
 returns table (
   kind text, stay_date date, settle_type text, amount numeric, room_count integer, assignment_id bigint, task_id bigint,
   sold_night_id bigint
 )
 language sql stable as $$
-  select case when day_number is null then 'AT_RISK' else 'ROOM' end, stay_date, settle_type,
-    room_count * settlement_price, room_count, id, null::bigint, null::bigint
+  select 'ROOM', stay_date, settle_type, room_count * settlement_price, room_count, id, null::bigint, null::bigint
   from house.assignment
   where hotel_id = p_hotel_id and stay_date between p_from and p_to and status = 'CONFIRMED' and deleted_at is null
+    and day_number is not null
   union all
   select 'ROOM', a.stay_date, a.settle_type, a.room_count * a.settlement_price, a.room_count, a.id, null, null
   from house.slept_night s join house.assignment a on a.id = s.assignment_id
@@ -45,18 +80,8 @@ language sql stable as $$
   select 'PENALTY', first_night, settle_type, penalty, null, null, id, null
   from house.task where hotel_id = p_hotel_id and first_night between p_from and p_to and penalty > 0
   union all
-  select 'AT_RISK', t.first_night, t.settle_type, house.amount_at_risk(l), null, null, t.id, null
-  from house.task t join house.task_line l on l.task_id = t.id
-  where t.hotel_id = p_hotel_id and t.first_night between p_from and p_to and t.status = 'OPEN'
-    and house.amount_at_risk(l) is distinct from 0
-  union all
-  -- Found through the task that the change opened: an index of their own would slow every submit.
-  select 'AT_RISK', a.stay_date, a.settle_type, a.earlier_confirmed_count * a.earlier_price, null, a.id, null, null
-  from house.assignment a
-  where a.deleted_at is null and a.earlier_confirmed_count > 0 and (a.id, a.room_type_id, a.stay_date) in (
-    select l.assignment_id, l.room_type_id, l.stay_date
-    from stock.room_type k join house.task_line l on l.room_type_id = k.id
-    where k.hotel_id = p_hotel_id and l.stay_date between p_from and p_to)
+  select 'AT_RISK', billed_on, settle_type, amount, null, assignment_id, task_id, null
+  from house.risks(p_hotel_id, p_from, p_to)
 $$;
 
 -- A hotel's totals per month and settle type.
@@ -80,6 +105,12 @@ language sql stable as $$
   group by month, settle_type
 $$;
 
+-- Rooms that are paid for at the hotel's desk are never payable. A penalty always is: nobody came to pay it.
+create or replace function house.cash_amount(p_settle_type text, p_room_amount numeric) returns numeric
+language sql immutable as $$
+  select case p_settle_type when 'cash' then p_room_amount else 0 end
+$$;
+
 -- The first day of a month written YYYY-MM; this month's if none is given.
 create or replace function house.parse_month(p_month text) returns date
 language sql volatile as $$
@@ -99,6 +130,8 @@ language sql stable as $$
     'city', p_hotel.city, 'settleType', p_settle_type, 'roomNights', coalesce(sum(room_nights), 0),
     'roomAmount', coalesce(sum(room_amount), 0), 'penaltyAmount', coalesce(sum(penalty_amount), 0),
     'totalAmount', coalesce(sum(total_amount), 0), 'unpricedRoomNights', coalesce(sum(unpriced_room_nights), 0),
+    'cashAmount', coalesce(sum(house.cash_amount(settle_type, room_amount)), 0),
+    'payableAmount', coalesce(sum(total_amount - house.cash_amount(settle_type, room_amount)), 0),
     'amountAtRisk', case when count(amount_at_risk) = count(*) then coalesce(sum(amount_at_risk), 0) end)
   from house.totals(p_hotel.id, p_month, house.month_end(p_month))
   where settle_type = coalesce(p_settle_type, settle_type)
@@ -124,6 +157,19 @@ language sql stable as $$
     left join house.tour_order o on o.id = r.order_id
     where c.kind <> 'AT_RISK' and c.settle_type = coalesce(p_settle_type, c.settle_type)
     order by c.stay_date, o.order_no, s.order_no, c.assignment_id, c.task_id))
+  || jsonb_build_object('atRiskLines', array(
+    select jsonb_build_object('kind', c.kind, 'stayDate', c.stay_date,
+      'requirementId', (select id from house.requirement where order_id = o.id and status <> 'VOIDED'),
+      'orderNo', o.order_no, 'departureCode', o.departure_code, 'settleType', c.settle_type, 'roomTypeName', k.name,
+      'roomCount', c.room_count, 'price', c.price, 'amount', c.amount, 'confirmationNo', c.confirmation_no,
+      'note', null)
+    from house.risks(p_hotel_id, p_month, house.month_end(p_month)) c
+    join stock.room_type k on k.id = c.room_type_id
+    join house.assignment a on a.id = c.assignment_id
+    join house.requirement r on r.id = a.requirement_id
+    join house.tour_order o on o.id = r.order_id
+    where c.settle_type = coalesce(p_settle_type, c.settle_type)
+    order by c.stay_date, o.order_no, c.assignment_id, c.task_id))
 $$;
 
 create or replace function house.read_statement(

@@ -56,9 +56,10 @@ begin
       'coordinatorName', core.display_name(p_owner_id), 'stays', house.stays_json(v_rows, true),
       'roomNights', sum(room_count),
       'amount', case when count(settlement_price) = count(*) then sum(room_count * settlement_price) end,
-      'guests', array(
-        select g.name from house.requirement r join house.guest g on g.order_id = r.order_id
-        where r.id = any (array(select requirement_id from unnest(v_rows))) order by r.order_id, g.id))
+      'guests', array(select name from house.guests_for(v_rows) order by order_id, id),
+      'unnamedCount', (
+        select coalesce(sum(house.unnamed_count(order_id)), 0) from house.requirement
+        where id = any (array(select requirement_id from unnest(v_rows)))))
     from unnest(v_rows)
   );
 end $$;

@@ -1,11 +1,12 @@
--- A confirmed order is owed to its hotel, so it goes on the hotel's statement. A test order reaches no hotel.
+-- A confirmed order is owed to its hotel, so it goes on its statement and guest list. A test order reaches no hotel.
 
 create or replace function sale.follow_hotel_bill() returns trigger
 language plpgsql volatile as $$
 begin
   if new.status = 'CONFIRMED' then
     perform house.owe_sold_nights(new.order_no, new.room_type_id, new.check_in, new.check_out, new.rooms,
-      new.reservation);
+      new.reservation, m.name, m.phone, new.guests)
+    from sale.member m where m.id = new.member_id;
   else
     perform house.cancel_sold_nights(new.order_no);
   end if;
@@ -15,3 +16,17 @@ end $$;
 call core.define_trigger('follow_hotel_bill', 'after update of status', 'sale.room_order',
   $$for each row when ((old.status = 'CONFIRMED') <> (new.status = 'CONFIRMED') and new.kind <> 'TEST')
     execute function sale.follow_hotel_bill()$$);
+
+-- A buyer may order with only a phone number, and get a name later.
+create or replace function sale.follow_buyer_name() returns trigger
+language plpgsql volatile as $$
+begin
+  perform house.rename_buyer(
+    array(select order_no collate "default" from sale.room_order where member_id = new.id and status = 'CONFIRMED'),
+    new.name, new.phone);
+  return null;
+end $$;
+
+call core.define_trigger('follow_buyer_name', 'after update of name, phone', 'sale.member',
+  $$for each row when ((old.name, old.phone) is distinct from (new.name, new.phone))
+    execute function sale.follow_buyer_name()$$);

@@ -4,11 +4,13 @@ use axum::http::Method;
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
+use super::rooming::RoomingGuest;
 use super::with_reason;
 use crate::http::{Api, Call, Date, Id, Money, Reply, Text};
 
 pub fn routes(api: &mut Api) {
     api.route(Method::POST, "/v3/admin/order/orders", "house.create_order", create);
+    api.route(Method::POST, "/v3/admin/order/guests/preview", "house.preview_guests", preview_guests);
     let path = |rest: &str| format!("/v3/admin/order/orders/{{orderId}}{rest}");
     api.route(Method::POST, &path("/cancel"), "house.cancel_order", with_reason);
     api.previewable(&path("/revise"), "house.revise_order", revise);
@@ -43,18 +45,15 @@ struct NightIn {
 enum GuestsIn {
     HeadCount(i32),
     Named(Vec<GuestIn>),
+    /// As pasted from a chat.
+    Pasted(Text),
 }
 
 #[derive(Deserialize, Serialize, ToSchema)]
 #[serde(untagged)]
 enum GuestIn {
     Name(Text),
-    #[serde(rename_all = "camelCase")]
-    Details {
-        name: Text,
-        phone: Option<Text>,
-        id_number: Option<Text>,
-    },
+    Details(Box<RoomingGuest>),
 }
 
 #[derive(Deserialize, Serialize, ToSchema)]
@@ -70,6 +69,33 @@ async fn create(call: Call, (): (), input: CreateOrderIn) -> Reply<CreateOrderOu
 }
 
 #[derive(Deserialize, ToSchema)]
+struct PreviewGuestsIn {
+    guests: Text,
+}
+
+#[derive(Deserialize, Serialize, ToSchema)]
+#[serde(rename_all = "camelCase")]
+struct PreviewGuestsOut {
+    guests: Vec<RoomingGuest>,
+    guest_count: i32,
+    unnamed_count: i32,
+    /// An order is refused while its text has any. Only the first are given.
+    doubts: Vec<GuestDoubtOut>,
+}
+
+#[derive(Deserialize, Serialize, ToSchema)]
+struct GuestDoubtOut {
+    line: i32,
+    text: String,
+    message: String,
+    english: String,
+}
+
+async fn preview_guests(call: Call, (): (), input: PreviewGuestsIn) -> Reply<PreviewGuestsOut> {
+    call.never_stored().arg(input.guests).run().await
+}
+
+#[derive(Deserialize, ToSchema)]
 #[serde(rename_all = "camelCase")]
 struct ReviseOrderIn {
     start_date: Date,
@@ -81,6 +107,8 @@ struct ReviseOrderIn {
 struct ReviseOrderOut {
     /// The successor. Null in a preview.
     requirement_id: Option<Id>,
+    /// Of a preview: give it to the revise.
+    version: Option<String>,
     kept: Vec<RevisedRowOut>,
     /// The rows that become read-only, and hold their stock until they are removed.
     lost: Vec<RevisedRowOut>,

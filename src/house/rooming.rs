@@ -5,22 +5,27 @@ use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
 use super::{below_requirement, by_id};
-use crate::http::{Api, Call, Date, Id, Reply, Text};
+use crate::http::{Api, Call, Date, Id, Instant, NoInput, Page, Reply, Text};
 
 pub fn routes(api: &mut Api) {
     api.route(Method::PUT, &below_requirement("/rooming"), "house.save_rooming", save);
     api.route(Method::GET, &below_requirement("/rooming"), "house.read_rooming", by_id::<RoomingOut>);
+    api.list(&below_requirement("/rooming/replaced"), "house.list_replaced_rooming", list_replaced);
     api.route(Method::GET, "/v3/admin/order/hotels/{hotelId}/rooming", "house.read_hotel_rooming", read_for_hotel);
 }
 
 #[derive(Deserialize, ToSchema)]
+#[serde(rename_all = "camelCase")]
 struct SaveRoomingIn {
     guests: Vec<RoomingGuest>,
+    /// The size of the party, named or not. If absent, one that still lacked names keeps its size, and any other
+    /// follows the list.
+    guest_count: Option<i32>,
 }
 
 #[derive(Deserialize, Serialize, ToSchema)]
 #[serde(rename_all = "camelCase")]
-struct RoomingGuest {
+pub(super) struct RoomingGuest {
     name: Text,
     /// `ADULT` (the default), `CHILD`, `GUIDE` or `DRIVER`.
     kind: Option<Text>,
@@ -56,13 +61,30 @@ struct SaveRoomingOut {
 }
 
 async fn save(call: Call, requirement: Id, input: SaveRoomingIn) -> Reply<SaveRoomingOut> {
-    call.arg(requirement).json(&input.guests).run().await
+    call.arg(requirement).json(&input.guests).arg(input.guest_count).run().await
+}
+
+#[derive(Deserialize, Serialize, ToSchema)]
+#[serde(rename_all = "camelCase")]
+struct ReplacedRoomingOut {
+    replaced_at: Instant,
+    replaced_by_name: String,
+    guest_count: Option<i32>,
+    guests: Vec<RoomingGuest>,
+}
+
+async fn list_replaced(call: Call, requirement: Id, _: NoInput) -> Reply<Page<ReplacedRoomingOut>> {
+    call.arg(requirement).run().await
 }
 
 #[derive(Deserialize, Serialize, ToSchema)]
 #[serde(rename_all = "camelCase")]
 struct RoomingOut {
     order_no: String,
+    version: String,
+    /// Adults and children, named or not.
+    guest_count: Option<i32>,
+    unnamed_count: i32,
     guests: Vec<RoomingGuest>,
     nights: Vec<RoomingNightOut>,
 }
@@ -112,21 +134,28 @@ struct HotelRoomingOut {
 #[serde(rename_all = "camelCase")]
 struct HotelRoomOut {
     stay_date: Date,
-    requirement_id: Id,
+    /// Null for rooms sold to a buyer, whose `orderNo` is the sale order's.
+    requirement_id: Option<Id>,
     order_no: String,
     departure_code: Option<String>,
     room_type_name: String,
     confirmation_no: Option<String>,
-    /// Null for a booking's rooms that have no names yet; `roomCount` says how many.
+    /// Null for a booking's rooms that nobody has been put in, and for the guests who are in none yet.
     room: Option<String>,
+    /// 0 for guests beyond the rooms confirmed.
     room_count: i32,
     guests: Vec<HotelGuestOut>,
+    /// Further guests, whose names are not known.
+    unnamed_count: i32,
+    /// The order has several hotels that night, and these guests are on another's list too.
+    hotel_undecided: bool,
 }
 
 #[derive(Deserialize, Serialize, ToSchema)]
 #[serde(rename_all = "camelCase")]
 struct HotelGuestOut {
-    name: String,
+    /// Null for a buyer who gave none.
+    name: Option<String>,
     kind: String,
     needs_bed: bool,
     gender: Option<String>,

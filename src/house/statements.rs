@@ -32,7 +32,12 @@ struct StatementTotalsOut {
     room_nights: i64,
     room_amount: Money,
     penalty_amount: Money,
+    /// `payableAmount` and `cashAmount` together.
     total_amount: Money,
+    /// What we are to pay the hotel.
+    payable_amount: Money,
+    /// Rooms that are paid for at the hotel's desk.
+    cash_amount: Money,
     /// Confirmed with no price, so missing from the amounts.
     unpriced_room_nights: i64,
     /// Not in the total: confirmed rooms that have been given up or changed, and that the hotel may yet bill. Null if
@@ -53,16 +58,20 @@ struct ReadStatementIn {
 }
 
 #[derive(Deserialize, Serialize, ToSchema)]
+#[serde(rename_all = "camelCase")]
 struct StatementOut {
     #[serde(flatten)]
     totals: StatementTotalsOut,
     lines: Vec<StatementLineOut>,
+    /// What makes up `amountAtRisk`.
+    at_risk_lines: Vec<StatementLineOut>,
 }
 
 #[derive(Deserialize, Serialize, ToSchema)]
 #[serde(rename_all = "camelCase")]
 struct StatementLineOut {
-    /// `ROOM` (a tour's), `SALE` (sold to a buyer) or `PENALTY`.
+    /// `ROOM` (a tour's), `SALE` (sold to a buyer) or `PENALTY`. At risk: `READ_ONLY`, `HOTEL_NOT_TOLD` or
+    /// `ASKED_AGAIN`.
     kind: String,
     stay_date: Date,
     /// Null on a `SALE` line, whose `orderNo` is the sale order's.

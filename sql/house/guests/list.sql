@@ -80,23 +80,34 @@ begin
       else '[]' end);
 end $$;
 
--- Says whether the list differs from the one that the order had.
-create or replace function house.replace_guests(p_order_id bigint, p_night_count integer, p_guests jsonb)
-returns boolean
+-- Guides and drivers are not counted among a party.
+create or replace function house.named_count(p_order_id bigint) returns integer
+language sql stable as $$
+  select count(*)::integer from house.guest where order_id = p_order_id and kind in ('ADULT', 'CHILD')
+$$;
+
+-- Those of the head count who are not on the list yet.
+create or replace function house.unnamed_count(p_order_id bigint) returns integer
+language sql stable as $$
+  select greatest(guest_count - house.named_count(id), 0) from house.tour_order where id = p_order_id
+$$;
+
+create or replace function house.parse_guests(p_guests jsonb, p_night_count integer) returns jsonb
 language plpgsql volatile as $$
-declare
-  v_guests jsonb;
-  v_guest jsonb;
 begin
   perform core.list_length(p_guests, 'guests', 1000);
-  select coalesce(jsonb_agg(house.parse_guest(guest, 'guests[' || n - 1 || '].', p_night_count) order by n), '[]')
-  into v_guests from jsonb_array_elements(p_guests) with ordinality as given (guest, n);
-  if v_guests = house.guests_json(p_order_id, 'SUPER_ADMIN') then
-    return false;
-  end if;
+  return (
+    select coalesce(jsonb_agg(house.parse_guest(guest, 'guests[' || n - 1 || '].', p_night_count) order by n), '[]')
+    from jsonb_array_elements(p_guests) with ordinality as given (guest, n));
+end $$;
 
+create or replace function house.write_guests(p_order_id bigint, p_parsed jsonb) returns void
+language plpgsql volatile as $$
+declare
+  v_guest jsonb;
+begin
   delete from house.guest where order_id = p_order_id;
-  for v_guest in select jsonb_array_elements(v_guests) loop
+  for v_guest in select jsonb_array_elements(p_parsed) loop
     with guest as (
       insert into house.guest
         (order_id, name, kind, needs_bed, gender, phone, id_number, family, room, room_category, remark)
@@ -109,31 +120,72 @@ begin
     select guest.id, (night ->> 'dayNumber')::integer, night ->> 'room', (night ->> 'roomTypeId')::bigint
     from guest, jsonb_array_elements(v_guest -> 'nights') night;
   end loop;
-  update house.tour_order
-  set guest_count = (select count(*) from house.guest where order_id = p_order_id and kind in ('ADULT', 'CHILD'))
-  where id = p_order_id;
+end $$;
+
+-- A party is never smaller than its list.
+create or replace function house.set_guest_count(p_order_id bigint, p_count integer) returns void
+language sql volatile as $$
+  update house.tour_order set guest_count = greatest(p_count, house.named_count(id)) where id = p_order_id
+$$;
+
+-- `p_guests` is a head count, a pasted text, or a list as house.save_rooming takes it.
+create or replace function house.insert_guests(p_order_id bigint, p_guests jsonb) returns void
+language plpgsql volatile as $$
+declare
+  v_party constant jsonb := case jsonb_typeof(p_guests)
+    when 'number' then jsonb_build_object('guestCount', p_guests)
+    when 'string' then house.pasted_party(p_guests #>> '{}')
+    else jsonb_build_object('guests', p_guests) end;
+begin
+  if v_party -> 'doubts' <> '[]' then
+    perform core.fail(v_party #>> '{doubts,0,error}', v_party #>> '{doubts,0,line}');
+  elsif v_party ? 'guests' then
+    perform house.write_guests(p_order_id, house.parse_guests(v_party -> 'guests', night_count)) from house.requirement
+    where order_id = p_order_id and status <> 'VOIDED';
+  end if;
+  perform house.set_guest_count(p_order_id, core.in_range((v_party ->> 'guestCount')::integer, 'guests', 0, 1000));
+end $$;
+
+-- Says whether anything differs from what the order had. With no `p_guest_count`, a party whose names were all known
+-- follows its list, and one that still lacked some keeps its size.
+create or replace function house.replace_guests(
+  p_actor_id bigint, p_requirement house.requirement, p_guests jsonb, p_guest_count integer
+) returns boolean
+language plpgsql volatile as $$
+declare
+  v_order_id constant bigint := p_requirement.order_id;
+  v_guests constant jsonb := house.parse_guests(p_guests, p_requirement.night_count);
+  v_named_count constant integer :=
+    jsonb_array_length(jsonb_path_query_array(v_guests, '$[*] ? (@.kind == "ADULT" || @.kind == "CHILD")'));
+  v_old_guests constant jsonb := house.guests_json(v_order_id, 'SUPER_ADMIN');
+  v_old_count constant integer := (select guest_count from house.tour_order where id = v_order_id);
+  v_count constant integer := greatest(v_named_count,
+    coalesce(p_guest_count, case when house.unnamed_count(v_order_id) > 0 then v_old_count end));
+begin
+  -- The count that was read, sent back with more names, is no contradiction.
+  if p_guest_count < v_named_count and p_guest_count is distinct from v_old_count then
+    perform core.fail('GUEST_COUNT_TOO_LOW', v_named_count::text);
+  elsif v_guests = v_old_guests and v_count = coalesce(v_old_count, 0) then
+    return false;
+  end if;
+
+  insert into house.replaced_list (order_id, replaced_at, replaced_by, start_date, guest_count, guests)
+  select v_order_id, core.now(), p_actor_id, p_requirement.start_date, v_old_count, v_old_guests
+  where v_old_guests <> '[]' or v_count < v_old_count;
+  perform house.write_guests(v_order_id, v_guests);
+  perform house.set_guest_count(v_order_id, v_count);
   return true;
 end $$;
 
--- `p_guests` is a head count, or a list as house.save_rooming takes it, where a guest may also be just a name.
-create or replace function house.insert_guests(p_order_id bigint, p_guests jsonb) returns void
-language plpgsql volatile as $$
-begin
-  if jsonb_typeof(p_guests) = 'number' then
-    update house.tour_order set guest_count = core.in_range(p_guests::text::integer, 'guests', 0, 1000)
-    where id = p_order_id;
-  else
-    perform house.replace_guests(p_order_id, night_count, p_guests) from house.requirement
-    where order_id = p_order_id and status <> 'VOIDED';
-  end if;
-end $$;
-
 -- Names change up to the last day, so a finalized requirement takes them too.
-create or replace function house.save_rooming(p_actor_id bigint, p_requirement_id bigint, p_guests jsonb) returns jsonb
+create or replace function house.save_rooming(
+  p_actor_id bigint, p_requirement_id bigint, p_guests jsonb, p_guest_count integer = null, p_version text = null
+) returns jsonb
 language plpgsql volatile as $$
 declare
   v_role constant text := core.begin_command(p_actor_id, 'house.save_rooming');
   v_count constant integer := core.list_length(p_guests, 'guests', 1000);
+  v_guest_count constant integer := core.in_range(p_guest_count, 'guestCount', 0, 1000);
   v_requirement constant house.requirement := house.locked_requirement(p_requirement_id);
   v_changed boolean;
 begin
@@ -143,11 +195,12 @@ begin
   if v_requirement.status = 'CANCELLED' then
     perform core.fail('ORDER_CANCELLED');
   end if;
+  perform house.check_not_since(array[v_requirement.order_id], p_version, '{SAVE_ROOMING}', 'guests');
 
-  v_changed := house.replace_guests(v_requirement.order_id, v_requirement.night_count, p_guests);
+  v_changed := house.replace_guests(p_actor_id, v_requirement, p_guests, v_guest_count);
   if v_changed then
     perform core.record(p_actor_id, 'SAVE_ROOMING', 'requirement', p_requirement_id,
-      jsonb_build_object('guestCount', v_count));
+      jsonb_build_object('guestCount', v_count, 'changed', array['guests']));
   end if;
   return jsonb_build_object('changed', v_changed);
 end $$;

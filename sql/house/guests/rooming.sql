@@ -57,6 +57,9 @@ declare
   v_requirement constant house.requirement := house.existing_requirement(p_requirement_id);
 begin
   return jsonb_build_object('orderNo', house.order_no(v_requirement.order_id),
+    'version', house.requirement_version(v_requirement),
+    'guestCount', (select guest_count from house.tour_order where id = v_requirement.order_id),
+    'unnamedCount', house.unnamed_count(v_requirement.order_id),
     'guests', house.guests_json(v_requirement.order_id, v_role),
     'nights', array(
       select jsonb_build_object('dayNumber', n.day_number, 'stayDate', n.stay_date, 'city', n.city,
@@ -80,47 +83,3 @@ begin
 end $$;
 call core.expose('house.read_rooming', house.readers() || '{FINANCE}',
   'Read an order''s guests, and who sleeps where each night.');
-
--- A record per room with names, and one with no `room` for a booking's rooms that have none yet.
-create or replace function house.rooms_of_booking(p_row house.assignment, p_role text)
-returns table (room_number integer, record jsonb)
-language plpgsql stable as $$
-declare
-  v_requirement constant house.requirement := house.existing_requirement(p_row.requirement_id);
-  v_booking constant jsonb := jsonb_build_object('stayDate', p_row.stay_date, 'requirementId', v_requirement.id,
-    'orderNo', house.order_no(v_requirement.order_id), 'departureCode', v_requirement.departure_code,
-    'roomTypeName', (select name from stock.room_type where id = p_row.room_type_id),
-    'confirmationNo', p_row.confirmation_no);
-  v_named_count integer;
-begin
-  return query
-  select r.room_number, v_booking || jsonb_build_object('room', r.room, 'roomCount', 1,
-    'guests', jsonb_agg(house.guest_json(b.guest, p_role) order by (b.guest).id))
-  from house.allot_rooms(v_requirement, p_row.day_number) r
-  join house.beds(v_requirement.order_id, p_row.day_number) b on b.room = r.room
-  where r.assignment_id = p_row.id group by r.room_number, r.room;
-
-  get diagnostics v_named_count = row_count;
-  if v_named_count < p_row.room_count then
-    return query select null::integer,
-      v_booking || jsonb_build_object('roomCount', p_row.room_count - v_named_count, 'guests', '[]'::jsonb);
-  end if;
-end $$;
-
-create or replace function house.read_hotel_rooming(p_actor_id bigint, p_hotel_id bigint, p_from date, p_to date)
-returns jsonb
-language plpgsql stable as $$
-declare
-  v_role constant text := core.authorize(p_actor_id, 'house.read_hotel_rooming');
-begin
-  perform core.check_date_range(p_from, p_to, 31);
-  return jsonb_build_object('hotelId', p_hotel_id, 'hotelName', (stock.existing_hotel(p_hotel_id)).name,
-    'from', p_from, 'to', p_to,
-    'rooms', array(
-      select r.record from house.assignment a, house.rooms_of_booking(a, v_role) r
-      where a.hotel_id = p_hotel_id and a.stay_date between p_from and p_to and a.status = 'CONFIRMED'
-        and a.deleted_at is null and a.day_number is not null
-      order by a.stay_date, a.requirement_id, a.id, r.room_number));
-end $$;
-call core.expose('house.read_hotel_rooming', house.readers() || '{FINANCE}',
-  'Read who sleeps in a hotel''s confirmed rooms, over at most 31 nights.');

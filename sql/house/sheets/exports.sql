@@ -1,5 +1,16 @@
 -- The desk's reads, flattened into the rows of a workbook. Those reads do the masking.
 
+-- What a hotel must know of a record of its list, beyond the names.
+create or replace function house.room_note(p_record jsonb) returns text
+language sql immutable as $$
+  select nullif(concat_ws(';',
+    case when p_record ->> 'room' is not null and p_record -> 'roomCount' = '0' then '超出已确认的间数' end,
+    case when p_record ->> 'room' is null and p_record -> 'guests' <> '[]' and p_record ->> 'requirementId' is not null
+      then '未分房' end,
+    case when p_record -> 'unnamedCount' <> '0' then format('本单有 %s 位客人还没有姓名', p_record -> 'unnamedCount') end,
+    case when p_record -> 'hotelUndecided' = 'true' then '本单当晚分住几家酒店,住哪家未定' end), '')
+$$;
+
 -- A row per guest and stay: nights in a row in the same room are one stay.
 create or replace function house.export_hotel_rooming(p_actor_id bigint, p_hotel_id bigint, p_from date, p_to date)
 returns jsonb
@@ -12,6 +23,8 @@ begin
   return jsonb_build_object('name', v_read -> 'hotelName', 'rows', array(
     select stay.room - 'guests' || coalesce(guest, '{}') || jsonb_build_object('room', stay.room -> 'room',
       'checkIn', check_in, 'checkOut', check_out,
+      'remark', nullif(concat_ws(';', guest ->> 'remark', case when guest -> 'name' = 'null' then '客人未留姓名' end,
+        house.room_note(stay.room || case when guest_no > 1 then '{"unnamedCount": 0}' else '{}'::jsonb end)), ''),
       -- Once a room, so that the column adds up to the rooms booked.
       'roomCount', case when coalesce(guest_no, 1) = 1 then stay.room -> 'roomCount' end)
     from (
@@ -48,7 +61,7 @@ call core.expose('house.export_rooming', house.readers() || '{FINANCE}',
   'Export an order''s rooming list as a workbook that imports back.',
   p_server_only => true);
 
--- `totals` has a row per hotel and settle type, and then their sum.
+-- `totals` has a row per hotel and settle type, and then their sum. A sum at risk is unknown if any part of it is.
 create or replace function house.export_statements(
   p_actor_id bigint, p_month text = null, p_hotel_id bigint = null, p_settle_type text = null
 ) returns jsonb
@@ -72,15 +85,23 @@ begin
     )
     select jsonb_build_object(
       'name', concat_ws(' ', to_char(v_month, 'YYYY-MM'), v_hotel_name),
-      'totals', array(select s - 'lines' from statement order by n) || (
+      'totals', array(select s - '{lines,atRiskLines}'::text[] from statement order by n) || (
         select jsonb_object_agg(figure, (select coalesce(sum((s ->> figure)::numeric), 0) from statement))
-          || '{"hotelName": "合计"}'
-        from unnest('{roomNights,roomAmount,penaltyAmount,totalAmount,unpricedRoomNights}'::text[]) figure),
+          || jsonb_build_object('hotelName', '合计', 'amountAtRisk', (
+            select case when count(s ->> 'amountAtRisk') = count(*)
+              then coalesce(sum((s ->> 'amountAtRisk')::numeric), 0) end
+            from statement))
+        from unnest(
+          '{roomNights,roomAmount,penaltyAmount,totalAmount,payableAmount,cashAmount,unpricedRoomNights}'::text[]
+        ) figure),
+      'atRiskLines', array(
+        select line || jsonb_build_object('hotelName', s -> 'hotelName')
+        from statement, jsonb_array_elements(s -> 'atRiskLines') with ordinality lines (line, i) order by n, i),
       'lines', array(
         select line || jsonb_build_object('hotelName', s -> 'hotelName')
         from statement, jsonb_array_elements(s -> 'lines') with ordinality lines (line, i) order by n, i))
   );
 end $$;
 call core.expose('house.export_statements', house.money_readers(),
-  'Export a month''s statements as a workbook: totals per hotel and settle type, and every line.',
+  'Export a month''s statements as a workbook: totals per hotel and settle type, every line, and what is at risk.',
   p_server_only => true);

@@ -4,16 +4,16 @@
 create or replace function house.guests_in(p_entries jsonb[], p_order_id bigint) returns jsonb
 language sql stable as $$
   with known as materialized (
-    select guest ->> 'name' as name, (array_agg(guest))[1] as guest
+    select core.name_key(guest ->> 'name') as name, (array_agg(guest))[1] as guest
     from jsonb_array_elements(house.guests_json(p_order_id, 'SUPER_ADMIN')) guest
-    group by guest ->> 'name' having count(*) = 1
+    group by 1 having count(*) = 1
   ), given as (
-    select *, count(*) over (partition by e ->> 'name') as namesakes
+    select *, count(*) over (partition by core.name_key(e ->> 'name')) as namesakes
     from unnest(p_entries) with ordinality entries (e, n)
   )
   select jsonb_agg(coalesce(guest - array(select jsonb_object_keys(e #> '{at,columns}')), '{}')
     || e - '{at,orderNo}'::text[] order by n)
-  from given left join known on name = e ->> 'name' and namesakes = 1
+  from given left join known on name = core.name_key(e ->> 'name') and namesakes = 1
 $$;
 
 -- Names the cell for what house.save_rooming would refuse.
@@ -39,7 +39,7 @@ language sql stable as $$
 $$;
 
 create or replace function house.import_rooming(
-  p_actor_id bigint, p_entries jsonb, p_findings jsonb, p_preview boolean = false
+  p_actor_id bigint, p_entries jsonb, p_findings jsonb, p_preview boolean = false, p_version text = null
 ) returns jsonb
 language plpgsql volatile as $$
 declare
@@ -47,7 +47,10 @@ declare
   v_most_orders constant integer := 300;
   v_role constant text := core.begin_command(p_actor_id, 'house.import_rooming');
   v_order_nos constant text[] := array(select distinct e ->> 'orderNo' from jsonb_array_elements(p_entries) e);
+  -- Of each number, in the same order; null where there is no such order.
+  v_found_ids bigint[];
   v_order_ids bigint[];
+  v_version text;
   v_order record;
   v_guests jsonb;
   v_found stock.remark[];
@@ -60,16 +63,26 @@ begin
   if cardinality(v_order_nos) > v_most_orders then
     perform core.fail('IMPORT_TOO_MANY_ORDERS', v_most_orders::text);
   end if;
-  v_order_ids := array(select id from house.tour_order where order_no = any (v_order_nos));
+  v_found_ids := array(
+    select house.order_id(order_no) from unnest(v_order_nos) with ordinality given (order_no, n) order by n);
+  v_order_ids := array_remove(v_found_ids, null);
   begin
     perform house.lock_orders(v_order_ids);
+    v_version := house.orders_version(v_order_ids);
+    perform core.fail_stale(change, '{guests}', house.order_no(r.order_id)) from (
+      select u as change, u.subject_id from house.unseen(v_order_ids, p_version) u
+      where u.op_type = 'SAVE_ROOMING' order by u.id desc limit 1
+    ) latest join house.requirement r on r.id = latest.subject_id;
     for v_order in
       select given.entries, o.id, r as requirement, exists (select from house.guest where order_id = o.id) as has_list
       from (
-        select e ->> 'orderNo' as order_no, array_agg(e order by n) as entries
-        from jsonb_array_elements(p_entries) with ordinality entries (e, n) group by e ->> 'orderNo'
+        -- Two spellings of one order make one list.
+        select known.id, array_agg(e order by n) as entries
+        from jsonb_array_elements(p_entries) with ordinality entries (e, n)
+        left join unnest(v_order_nos, v_found_ids) known (order_no, id) on known.order_no = e ->> 'orderNo'
+        group by known.id, case when known.id is null then known.order_no end
       ) given
-      left join house.tour_order o on o.order_no = given.order_no and o.id = any (v_order_ids)
+      left join house.tour_order o on o.id = given.id
       left join house.requirement r on r.order_id = o.id and r.status <> 'VOIDED'
     loop
       v_guests := house.guests_in(v_order.entries, v_order.id);
@@ -78,7 +91,8 @@ begin
       continue when v_found <> '{}';
       v_notes := v_notes || array(
         select stock.remark_at(v_order.entries[1], 'orderNo', 'GUESTS_DROPPED', count(*)::text) from house.guest
-        where order_id = v_order.id and name not in (select e ->> 'name' from unnest(v_order.entries) e)
+        where order_id = v_order.id
+          and core.name_key(name) not in (select core.name_key(e ->> 'name') from unnest(v_order.entries) e)
         having count(*) > 0);
       v_outcome := case
         when house.save_rooming(p_actor_id, (v_order.requirement).id, v_guests) -> 'changed' = 'false' then 'unchanged'
@@ -90,7 +104,8 @@ begin
   exception when sqlstate 'HF001' then null;
   end;
   return stock.conclude_import(p_findings, v_problems, v_notes,
-    house.tally(v_rows, v_problems, jsonb_build_object('changedOrders', v_changed_count)), p_preview);
+    house.tally(v_rows, v_problems, jsonb_build_object('changedOrders', v_changed_count)), p_preview)
+    || jsonb_build_object('version', case when p_preview then v_version end);
 end $$;
 call core.expose('house.import_rooming', '{HOUSE_COORDINATOR,ORDER_ENTRY}',
   'Load rooming lists, all or nothing. The guests of each order in the file replace its list.',

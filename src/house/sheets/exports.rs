@@ -38,15 +38,27 @@ const STATEMENT_TOTALS: &[Column] = &[
     ("间夜", "roomNights", Kind::Count),
     ("房费", "roomAmount", Kind::Money),
     ("违约金", "penaltyAmount", Kind::Money),
-    ("应付", "totalAmount", Kind::Money),
+    ("应付", "payableAmount", Kind::Money),
     ("未定价间夜", "unpricedRoomNights", Kind::Count),
+    ("前台现付", "cashAmount", Kind::Money),
+    ("合计(含现付)", "totalAmount", Kind::Money),
+    ("酒店可能另收", "amountAtRisk", Kind::Money),
+];
+
+const LINE_KINDS: &[(&str, &str)] = &[
+    ("ROOM", "房费"),
+    ("SALE", "特卖房费"),
+    ("PENALTY", "违约金"),
+    ("READ_ONLY", "改期后不再需要"),
+    ("HOTEL_NOT_TOLD", "已取消但未通知酒店"),
+    ("ASKED_AGAIN", "确认后又重新询房"),
 ];
 
 const STATEMENT_LINES: &[Column] = &[
     ("酒店", "hotelName", Kind::Text),
     SETTLE_TYPE.column(),
     ("日期", "stayDate", Kind::Date),
-    ("项目", "kind", Kind::Choice(&[("ROOM", "房费"), ("SALE", "特卖房费"), ("PENALTY", "违约金")])),
+    ("项目", "kind", Kind::Choice(LINE_KINDS)),
     ORDER_NO.column(),
     ("团期", "departureCode", Kind::Text),
     ("确认号", "confirmationNo", Kind::Text),
@@ -99,18 +111,29 @@ struct ExportStatementsIn {
 }
 
 #[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
 struct Statements {
     name: String,
     totals: Vec<Value>,
     lines: Vec<Value>,
+    at_risk_lines: Vec<Value>,
+}
+
+/// An empty cell would be read as 0.
+fn saying_unknown(mut rows: Vec<Value>, field: &str) -> Vec<Value> {
+    for row in rows.iter_mut().filter(|row| row[field].is_null()) {
+        row[field] = "金额未知".into();
+    }
+    rows
 }
 
 async fn statements(call: Call, (): (), input: ExportStatementsIn) -> Reply<Download> {
-    let Statements { name, totals, lines } =
+    let Statements { name, totals, lines, at_risk_lines } =
         call.arg(input.month).arg(input.hotel_id).arg(input.settle_type).run().await?;
     let fill = |book: &mut Workbook| {
-        book.sheet("汇总", STATEMENT_TOTALS, totals)?;
-        book.sheet("明细", STATEMENT_LINES, lines)
+        book.sheet("汇总", STATEMENT_TOTALS, saying_unknown(totals, "amountAtRisk"))?;
+        book.sheet("明细", STATEMENT_LINES, saying_unknown(lines, "amount"))?;
+        book.sheet("酒店可能另收", STATEMENT_LINES, saying_unknown(at_risk_lines, "amount"))
     };
     Workbook::download(format!("对账单 {name}"), fill).await
 }

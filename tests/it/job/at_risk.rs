@@ -3,6 +3,7 @@
 use serde_json::{Value, json};
 
 use super::support::{O, open_tasks, pick, reason};
+use crate::sheets::files::{download, sheets_in};
 use crate::support::desk::{Desk, INN, Requirement, TWIN, with};
 use crate::support::id;
 
@@ -142,4 +143,45 @@ async fn what_is_at_risk_is_unknown_while_a_room_has_no_price() {
     assert_eq!(pick(&open_tasks(&requirement).await, "amountAtRisk"), json!([[null]]));
     let statements = desk.owner.get(&format!("{O}/statements?month=2090-01")).await.ok();
     assert_eq!(pick(&statements, "totalAmount amountAtRisk"), json!([[0, null]]));
+}
+
+#[tokio::test]
+async fn the_workbook_shows_what_is_at_risk_line_by_line_and_unknown_stays_unknown() {
+    let desk = Desk::start().await;
+    let mut booked = Vec::new();
+    for (order_no, price) in [("A", json!(300)), ("B", json!(310)), ("C", json!(320)), ("D", Value::Null)] {
+        let requirement = desk.enter(json!({"orderNo": order_no, "startDate": "2090-01-10"})).await;
+        requirement.claim().await.ok();
+        let item = with(TWIN.on(1, 2), json!({"settlementPrice": price, "deductInventory": false}));
+        let row = requirement.place(&[item]).await[0];
+        requirement.confirm(1).await.ok();
+        booked.push((requirement, row));
+    }
+    booked[0].0.delete_row(booked[0].1).await.ok();
+    booked[1].0.edit_row(booked[1].1, json!({"roomCount": 3})).await.ok();
+    booked[2].0.by(&desk.entry).revise("2090-01-11", &["丽江"]).await.ok();
+
+    let export = format!("{O}/export/statement?month=2090-01");
+    let sheets = sheets_in(&download(&desk.owner, &export).await);
+    assert_eq!(sheets[0].1[1..], ["云杉酒店|丽江|2090-01|签单|2|0|0|0|2|0|0|1860", "合计||||2|0|0|0|2|0|0|1860"]);
+    let lines = [
+        "云杉酒店|签单|2090-01-10|已取消但未通知酒店|A|||标间|2|300|600|",
+        "云杉酒店|签单|2090-01-10|确认后又重新询房|B|||标间|2|310|620|",
+        "云杉酒店|签单|2090-01-10|改期后不再需要|C|||标间|2|320|640|",
+    ];
+    assert_eq!(sheets[2].1[1..], lines);
+
+    booked[3].0.delete_row(booked[3].1).await.ok();
+    let sheets = sheets_in(&download(&desk.owner, &export).await);
+    assert_eq!(
+        sheets[0].1[1..],
+        ["云杉酒店|丽江|2090-01|签单|0|0|0|0|0|0|0|金额未知", "合计||||0|0|0|0|0|0|0|金额未知"]
+    );
+    assert!(sheets[2].1[4].ends_with("|D|||标间|2||金额未知|"), "{}", sheets[2].1[4]);
+    let statement = desk.owner.get(&format!("{O}/hotels/1/statement?month=2090-01")).await.ok();
+    assert_eq!(
+        pick(&statement["atRiskLines"], "kind amount"),
+        json!([["HOTEL_NOT_TOLD", 600], ["ASKED_AGAIN", 620], ["READ_ONLY", 640], ["HOTEL_NOT_TOLD", null]])
+    );
+    assert_eq!(statement["lines"], json!([]));
 }

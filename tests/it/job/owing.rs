@@ -1,10 +1,11 @@
-//! Rooms that are owed with no live row: those sold to buyers, and those slept in before a cancellation.
+//! What is owed with no live row (rooms sold to buyers, or slept in before a cancellation), and what is not (cash).
 
 use serde_json::{Value, json};
 
 use super::support::{O, fields_of, open_tasks, pick};
 use crate::sheets::files::{download, sheets_in};
-use crate::support::desk::{Desk, TWIN};
+use crate::support::desk::{Desk, INN, TWIN, with};
+use crate::support::id;
 
 async fn statement(desk: &Desk, month: &str) -> Value {
     desk.owner.get(&format!("{O}/hotels/{}/statement?month={month}", TWIN.hotel)).await.ok()
@@ -52,4 +53,23 @@ async fn the_nights_slept_before_a_cancellation_stay_owed_and_the_hotel_is_told_
     assert_eq!(pick(&tasks, "amountAtRisk"), json!([[1200]]));
     assert_eq!(requirement.rows().await, Vec::<Value>::new());
     desk.sql.assert_invariants().await;
+}
+
+#[tokio::test]
+async fn rooms_paid_for_at_the_desk_are_not_payable_but_a_penalty_there_is() {
+    let desk = Desk::start().await;
+    let requirement = desk.enter(json!({"startDate": "2090-01-10"})).await;
+    requirement.claim().await.ok();
+    let priced = |room: Value| with(room, json!({"settlementPrice": 240, "deductInventory": false}));
+    let rows = requirement.place(&[priced(INN.on(1, 2)), priced(INN.on(2, 2)), priced(TWIN.on(3, 1))]).await;
+    requirement.confirm_all().await;
+    requirement.delete_row(rows[1]).await.ok();
+    let task = id(&open_tasks(&requirement).await[0]["taskId"]);
+    desk.owner.post(&format!("{O}/tasks/{task}/close"), json!({"acknowledgedBy": "前台", "penalty": 50})).await.ok();
+
+    let listed = desk.owner.get(&format!("{O}/statements?month=2090-01")).await.ok();
+    assert_eq!(pick(&listed, "payableAmount cashAmount totalAmount"), json!([[240, 0, 240], [50, 480, 530]]));
+    let totals = sheets_in(&download(&desk.owner, &format!("{O}/export/statement?month=2090-01")).await).remove(0).1;
+    assert!(totals[0].ends_with("|应付|未定价间夜|前台现付|合计(含现付)|酒店可能另收"), "{}", totals[0]);
+    assert_eq!(totals[3], "合计||||3|720|50|290|0|480|770|0");
 }

@@ -43,6 +43,7 @@ async fn rooms_fill_each_nights_bookings_by_pin_then_wish_then_order() {
     let for_hotel = format!("{O}/hotels/1/rooming?from={0}&to={0}", desk.date(2));
     let rooms = &desk.owner.get(&for_hotel).await.ok()["rooms"];
     assert_eq!(pick(rooms, "room roomCount"), json!([["1", 1], ["2", 1], [null, 2]]));
+    assert_eq!(pick(&rooms[2]["guests"], "name"), json!([["丙"]]));
     assert_eq!(pick(&rooms[0]["guests"], "name needsBed"), json!([["甲", true], ["童", false]]));
 
     let before = desk.fingerprint().await;

@@ -1,0 +1,6 @@
+//! An order's guests: entering them, saving over a colleague, and what the hotel is told.
+
+mod hotel_list;
+mod party;
+mod pasted;
+mod saving;
