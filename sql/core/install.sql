@@ -6,6 +6,7 @@
 \ir fields.sql
 \ir audit.sql
 \ir versions.sql
+\ir edits.sql
 \ir machines.sql
 \ir commands.sql
 \ir settings.sql

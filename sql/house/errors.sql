@@ -16,7 +16,6 @@ insert into core.error (code, name, retryable, message_zh, message_en) values
     'and confirm with that version'),
   (100003, 'DEPARTURE_DISBANDED', false, '团期 %1$s 已散团,请先重新建团',
     'The group of departure %1$s is disbanded: create it again first'),
-  (400, 'NO_ROW_CHANGE', false, '没有要修改的内容,请至少给出一项:%1$s', 'Nothing to change: give at least one of %1$s'),
   (400, 'OFFER_FREE', false, 'price 必须大于 0', 'price must be above 0'),
   (400, 'HOLD_PASSED', false, 'heldUntil 必须晚于当前时间', 'heldUntil must be in the future'),
   (400, 'GUEST_NEEDS_BED', false, '%1$s:只有儿童可以不占床', '%1$s: only a child can go without a bed'),

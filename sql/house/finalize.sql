@@ -5,6 +5,7 @@ language sql stable as $$
   select jsonb_build_object('orderNo', house.order_no(p_requirement.order_id),
     'departureCode', p_requirement.departure_code, 'coordinatorName', core.display_name(p_requirement.claimer_id),
     'guests', array(select name from house.guest where order_id = p_requirement.order_id order by id),
+    'unnamedCount', house.unnamed_count(p_requirement.order_id),
     'stays', house.stays_json(array(select a from house.rows_of(array[p_requirement.id]) a), false))
 $$;
 

@@ -19,8 +19,8 @@
 \ir clear.sql
 \ir ownership.sql
 \ir doubts.sql
-\ir finalize.sql
 \ir guests/install.sql
+\ir finalize.sql
 \ir orders.sql
 \ir revise.sql
 \ir inquiries.sql

@@ -112,7 +112,7 @@ begin
   if v_old.day_number is null then
     perform core.fail('ROW_READ_ONLY', to_char(v_old.stay_date, 'YYYY-MM-DD'));
   elsif v_written = '{}' and not v_changes ?| '{syncProtocolPrice,syncSettlementPrice,syncSettleType}' then
-    perform core.fail('NO_ROW_CHANGE', array_to_string(v_fields, ', '));
+    perform core.fail('NO_FIELD_GIVEN', array_to_string(v_fields, ', '));
   end if;
   perform house.check_row_seen(v_requirement, p_assignment_id, p_version, v_written);
 

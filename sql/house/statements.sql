@@ -105,12 +105,6 @@ language sql stable as $$
   group by month, settle_type
 $$;
 
--- Rooms that are paid for at the hotel's desk are never payable. A penalty always is: nobody came to pay it.
-create or replace function house.cash_amount(p_settle_type text, p_room_amount numeric) returns numeric
-language sql immutable as $$
-  select case p_settle_type when 'cash' then p_room_amount else 0 end
-$$;
-
 -- The first day of a month written YYYY-MM; this month's if none is given.
 create or replace function house.parse_month(p_month text) returns date
 language sql volatile as $$
@@ -124,16 +118,25 @@ language sql immutable as $$
   select (p_month + interval '1 month')::date - 1
 $$;
 
+-- What guests pay at the hotel's desk in a month, which is never payable. A penalty is, because nobody came to pay it;
+-- and so is a sold night, whose buyer has paid us.
+create or replace function house.cash_amount(p_hotel_id bigint, p_month date, p_settle_type text) returns numeric
+language sql stable as $$
+  select coalesce(sum(amount), 0) from house.charges(p_hotel_id, p_month, house.month_end(p_month))
+  where p_settle_type = 'cash' and settle_type = 'cash' and kind = 'ROOM'
+$$;
+
 create or replace function house.totals_json(p_hotel stock.hotel, p_month date, p_settle_type text) returns jsonb
 language sql stable as $$
   select jsonb_build_object('month', to_char(p_month, 'YYYY-MM'), 'hotelId', p_hotel.id, 'hotelName', p_hotel.name,
     'city', p_hotel.city, 'settleType', p_settle_type, 'roomNights', coalesce(sum(room_nights), 0),
     'roomAmount', coalesce(sum(room_amount), 0), 'penaltyAmount', coalesce(sum(penalty_amount), 0),
     'totalAmount', coalesce(sum(total_amount), 0), 'unpricedRoomNights', coalesce(sum(unpriced_room_nights), 0),
-    'cashAmount', coalesce(sum(house.cash_amount(settle_type, room_amount)), 0),
-    'payableAmount', coalesce(sum(total_amount - house.cash_amount(settle_type, room_amount)), 0),
+    'cashAmount', coalesce(sum(cash_amount), 0),
+    'payableAmount', coalesce(sum(total_amount - cash_amount), 0),
     'amountAtRisk', case when count(amount_at_risk) = count(*) then coalesce(sum(amount_at_risk), 0) end)
-  from house.totals(p_hotel.id, p_month, house.month_end(p_month))
+  from house.totals(p_hotel.id, p_month, house.month_end(p_month)),
+    house.cash_amount(p_hotel.id, p_month, settle_type) cash_amount
   where settle_type = coalesce(p_settle_type, settle_type)
 $$;
 

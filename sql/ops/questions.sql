@@ -19,8 +19,9 @@ comment on view ops.surplus_rooms is 'The rooms that we still hold or pay for, a
 
 create or replace view ops.statements as
 select t.month, h.id as hotel_id, h.name as hotel, t.settle_type, t.room_nights, t.room_amount, t.penalty_amount,
-  t.total_amount, t.unpriced_room_nights, t.amount_at_risk
-from stock.hotel h, house.totals(h.id, '-infinity', 'infinity') t;
+  t.total_amount, t.unpriced_room_nights, t.amount_at_risk, t.total_amount - cash_amount as payable_amount, cash_amount
+from stock.hotel h, house.totals(h.id, '-infinity', 'infinity') t,
+  house.cash_amount(h.id, t.month, t.settle_type) cash_amount;
 comment on view ops.statements is 'What we owe each hotel, per month and settle type.';
 
 create or replace view ops.todos as

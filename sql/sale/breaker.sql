@@ -55,7 +55,7 @@ begin
   end if;
   perform core.lock('sale:breaker', p_hotel_id);
   perform core.fail('SALE_HOTEL_NOT_SUSPENDED', name) from stock.hotel
-  where id = p_hotel_id and not sale.is_suspended(id);
+  where id = p_hotel_id and p_version is not null and not sale.is_suspended(id);
   perform core.check_version('hotel', p_hotel_id, p_version, '{suspended}');
   perform sale.reset_breaker(p_actor_id, p_hotel_id, p_reason);
   perform outbox.resolve_anomaly('SALE_BREAKER_TRIPPED', 'hotel', p_hotel_id, p_reason);

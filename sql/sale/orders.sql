@@ -51,7 +51,7 @@ begin
       select o.id, o from sale.room_order o
       where (p_campaign_id is null or o.campaign_id = p_campaign_id) and (p_status is null or o.status = p_status)
         and (v_keyword is null or o.order_no = v_keyword
-          or o.member_id = (select id from sale.member where phone = v_keyword))
+          or o.member_id = (select id from sale.member where phone = core.phone_key(p_keyword)))
     )
     select core.page(jsonb_agg(sale.staff_order_json(o) order by id desc), (select count(*) from matching))
     from (

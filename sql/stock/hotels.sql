@@ -89,7 +89,7 @@ begin
   perform core.begin_command(p_actor_id, 'stock.update_hotel');
   perform stock.lock_hotels(array[p_hotel_id]);
   perform core.check_version('hotel', p_hotel_id, p_version,
-    core.given(jsonb_build_object('name', p_name, 'city', p_city, 'settleType', p_settle_type, 'pms', p_pms)));
+    core.edited(jsonb_build_object('name', p_name, 'city', p_city, 'settleType', p_settle_type, 'pms', p_pms)));
   v_was := stock.existing_hotel(p_hotel_id);
   v_hotel := v_was;
   v_hotel.name := core.required_text(coalesce(p_name, v_was.name), 'name', 100);
@@ -201,7 +201,7 @@ begin
   perform core.begin_command(p_actor_id, 'stock.update_room_type');
   perform stock.lock_hotels(array[stock.hotel_of(p_room_type_id)]);
   perform core.check_version('room_type', p_room_type_id, p_version,
-    core.given(jsonb_build_object('name', p_name, 'roomCategory', p_room_category, 'pmsCode', p_pms_code)));
+    core.edited(jsonb_build_object('name', p_name, 'roomCategory', p_room_category, 'pmsCode', p_pms_code)));
   select * into v_was from stock.room_type where id = p_room_type_id;
   -- A stored twin can be edited.
   if core.name_key(p_name) <> core.name_key(v_was.name) then

@@ -122,7 +122,8 @@ fn of_one_order() -> Vec<Page> {
             "分房|Rooming",
             template!("desk/rooming.html"),
         )
-        .read("rooming", ROOMING),
+        .read("rooming", ROOMING)
+        .read("replaced", "house.list_replaced_rooming(actor, $requirementId::bigint, $page::integer, 5)"),
         page(
             "/requirements/{requirementId}/receipts",
             "house.list_receipts",

@@ -49,6 +49,8 @@ struct VoucherOut {
     departure_code: Option<String>,
     coordinator_name: String,
     guests: Vec<String>,
+    /// Further guests, whose names are not known.
+    unnamed_count: i32,
     stays: Vec<VoucherStayOut>,
 }
 

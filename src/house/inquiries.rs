@@ -115,6 +115,8 @@ pub struct BookingFormOut {
     /// Null if any price is unknown.
     amount: Option<Money>,
     guests: Vec<String>,
+    /// Further guests, whose names are not known.
+    unnamed_count: i32,
 }
 
 pub async fn read_booking_form(call: Call, id: Id, input: HotelChoiceIn) -> Reply<BookingFormOut> {
@@ -136,12 +138,11 @@ struct HotelAnswerIn {
     /// The room type that it is about; all if absent.
     room_type_id: Option<Id>,
     /// As the request was read with. If its terms have changed since, the answer is 100003.
-    #[serde(skip_serializing)]
     version: Option<Text>,
 }
 
 async fn record_reply(call: Call, inquiry: Id, answer: HotelAnswerIn) -> Reply<()> {
-    call.arg(inquiry).json(&answer).run().await
+    call.arg(inquiry).json(&HotelAnswerIn { version: None, ..answer }).run().await
 }
 
 async fn read_link(app: Arc<App>, token: Text, _: NoInput) -> Reply<HotelRequestOut> {
@@ -149,8 +150,9 @@ async fn read_link(app: Arc<App>, token: Text, _: NoInput) -> Reply<HotelRequest
 }
 
 /// It waits for locks in the same queues as staff do, so that one link cannot take up the pool.
-async fn answer_link(app: Arc<App>, token: Text, answer: HotelAnswerIn) -> Reply<HotelRequestOut> {
+async fn answer_link(app: Arc<App>, token: Text, mut answer: HotelAnswerIn) -> Reply<HotelRequestOut> {
     let sql = "select house.answer_inquiry_link($2, $3, $4)::text from core.note_waited($1)";
-    let args = vec![None::<i32>.into(), token.into(), Arg::json(&answer), answer.version.into()];
+    let version = answer.version.take();
+    let args = vec![None::<i32>.into(), token.into(), Arg::json(&answer), version.into()];
     app.db.request(Statement::new(sql, args)).await
 }

@@ -4,6 +4,7 @@ mod console;
 mod core;
 mod drills;
 mod fleet;
+mod guests;
 mod house;
 mod job;
 mod outbox;

@@ -30,7 +30,7 @@ $$;
 -- hotel's city. Of the latter, it goes to those who lack it; if none do, to those who are asking for it; and only if
 -- all have it confirmed, to those. So planning for a late joiner touches nobody else.
 -- A day with a `replaceReason` starts afresh, for everyone.
-create or replace function house.share_out(p_group house.tour_group, p_items house.item[], p_given jsonb)
+create or replace function house.plan_shares(p_group house.tour_group, p_items house.item[], p_given jsonb)
 returns table (item_number integer, requirement_id bigint, item house.item, spared_ids bigint[])
 language sql stable as $$
   with planned_day as (
@@ -101,12 +101,12 @@ begin
   perform max(settle_type) from house.terms_of(v_items, v_group.start_date);
   perform core.fail('GROUP_ITEM_UNUSED', i.day_number::text, h.city)
   from unnest(v_items) with ordinality i join stock.hotel h on h.id = i.hotel_id
-  where i.ordinality not in (select item_number from house.share_out(v_group, v_items, p_items));
+  where i.ordinality not in (select item_number from house.plan_shares(v_group, v_items, p_items));
 
   for v_share in
     select requirement_id, array_agg(item order by item_number) as items,
       jsonb_path_query_array(jsonb_agg(spared_ids), '$[*][*] ? (@ != null)') as spared_ids
-    from house.share_out(v_group, v_items, p_items) group by requirement_id order by requirement_id
+    from house.plan_shares(v_group, v_items, p_items) group by requirement_id order by requirement_id
   loop
     v_applied := house.apply_plan(p_actor_id, house.existing_requirement(v_share.requirement_id), v_share.items,
       array(select jsonb_array_elements_text(v_share.spared_ids)::bigint));

@@ -110,6 +110,7 @@ async fn an_order_whose_answer_was_lost_is_entered_once_and_then_revised() {
     browser.fill("间数", "2").await;
     browser.click("加一晚").await;
     browser.fill("客人", "示例客人甲 100 0000 0001\n示例客人乙").await;
+    browser.sees("识别为 2 位客人").await;
     let lose_one_answer = "const real = fetch;
         fetch = async (...request) => { fetch = real; await real(...request); throw new TypeError('lost'); }";
     browser.client.execute(lose_one_answer, Vec::new()).await.unwrap();

@@ -10,6 +10,8 @@ mod migrating;
 mod releases;
 mod roles;
 mod sql_surface;
+mod stale_writes;
 mod tls;
+mod versions;
 mod walkthroughs;
 mod wire;

@@ -11,7 +11,8 @@ const RELEASES: [(u32, &str); 1] = [(1, "2026-12-29 15:15Z")];
 
 /// For each table of business data, a query for the digest of the columns that it has now.
 /// A requirement's `cities` are search keys, made from its nights.
-const DIGESTS: &str = "select format('select md5(string_agg(t::text, '''' order by t::text)) from (select %s from %s) t',
+const DIGESTS: &str =
+    "select format('select md5(string_agg(t::text, '''' order by t::text)) from (select %s from %s) t',
       string_agg(quote_ident(attname), ', ' order by attnum), attrelid::regclass) as query
     from pg_attribute join pg_class c on c.oid = attrelid
     where relkind = 'r' and attnum > 0 and not attisdropped and attname <> 'cities'
@@ -37,7 +38,8 @@ async fn each_releases_demo_migrates_with_nothing_lost() {
         let sql = database.connect().await;
         let queries = sql.rows(DIGESTS).await;
         assert!(queries.len() > 40);
-        let owed = "select hotel, month, settle_type, total_amount, amount_at_risk from ops.statements order by 1, 2, 3";
+        let owed =
+            "select hotel, month, settle_type, total_amount, amount_at_risk from ops.statements order by 1, 2, 3";
         let (stored, statements) = (answers(&sql, &queries).await, sql.rows(owed).await);
 
         succeed(holdfast().arg("migrate").env("DATABASE_URL", &database.url));

@@ -47,7 +47,8 @@ async fn finalize_names_each_night_in_its_way_and_yields_a_voucher_with_no_price
         "nights": 3, "roomCount": 2, "confirmationNo": null
     });
     let expected = json!({
-        "orderNo": "YN-1", "departureCode": null, "coordinatorName": "房务一", "guests": ["示例客人甲"], "stays": [stay]
+        "orderNo": "YN-1", "departureCode": null, "coordinatorName": "房务一", "guests": ["示例客人甲"],
+        "unnamedCount": 0, "stays": [stay]
     });
     assert_eq!(voucher, expected);
     assert_eq!(requirement.by(&desk.entry).get("/voucher").await.ok(), expected);

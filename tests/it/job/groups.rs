@@ -170,7 +170,10 @@ async fn group_and_single_writers_never_deadlock() {
         fastrand::Rng::with_seed(round as u64).shuffle(&mut requests);
 
         let codes: Vec<i64> = join_all(requests).await.iter().map(|answer| answer.code).collect();
-        assert!(codes.iter().all(|code| [200, 808110, 808113, 809042, 809047, 809048].contains(code)), "round {round}: {codes:?}");
+        assert!(
+            codes.iter().all(|code| [200, 808110, 808113, 809042, 809047, 809048].contains(code)),
+            "round {round}: {codes:?}"
+        );
         hand_over(&desk, &desk.colleague, owner).await.ok();
     }
     // The server tries again after a first refusal, so a deadlock could hide behind a success.

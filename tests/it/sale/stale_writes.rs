@@ -136,7 +136,7 @@ async fn a_hotel_is_reopened_only_from_the_suspension_that_was_seen() {
     shop.partner.always(Service::Reservations, Manner::Refuse);
     let trip = async || shop.wait_for(&shop.paid_by_hand(shop.rooms(1, 1, 3)).await, "CANCELLED").await;
     let reopen = |seen| shop.admin("/hotels/1/reopen", with(json!({"reason": "已核对"}), seen));
-    assert!(reopen(json!({})).await.refused(100_003).contains("并未暂停"));
+    assert!(reopen(json!({"version": "0-0"})).await.refused(100_003).contains("并未暂停"));
 
     trip().await;
     let seen = shop.seen(&format!("/campaigns/{}", shop.campaign), "/roomTypes/0/version").await;

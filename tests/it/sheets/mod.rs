@@ -8,3 +8,4 @@ mod rate_forms;
 mod rates;
 mod receipts;
 mod rooming;
+mod stale_rates;

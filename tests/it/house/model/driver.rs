@@ -202,7 +202,9 @@ impl Driver {
                 .flat_map(|night| order.guests.iter().map(move |name| json!([night, name])))
                 .collect();
             let listed = found["listed"].as_array().unwrap();
-            let is_same = listed.len() == expected.len() && expected.iter().all(|guest| listed.contains(guest));
+            // On a night with two hotels, a guest with no room of their own is on both lists.
+            let is_same = expected.iter().all(|guest| listed.contains(guest))
+                && listed.iter().all(|guest| expected.contains(guest));
             assert!(is_same, "the hotels' lists have {listed:?} for {expected:?}: order {n} after {context}");
         }
         let places = (0..ROOMS.len()).flat_map(|room| (1..=DATES).map(move |night| (night, room)));

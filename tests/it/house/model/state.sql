@@ -16,7 +16,8 @@ select jsonb_build_object(
         select jsonb_build_array(night, name) from listed where order_no = house.order_no(r.order_id)),
       'rows', array(
         select jsonb_build_array(id, stay_date - date '{first}' + 1, day_number, room_type_id, room_count,
-          settlement_price::integer, deduct_inventory, status = 'CONFIRMED', case reply when 'FULL' then 0 else offered_count end)
+          settlement_price::integer, deduct_inventory, status = 'CONFIRMED',
+          case reply when 'FULL' then 0 else offered_count end)
         from house.assignment where requirement_id = r.id and deleted_at is null order by id))
     from house.requirement r where r.status <> 'VOIDED' order by r.order_id),
   'held', array(select held from stock.calendar where room_type_id <= 3 order by room_type_id, night),
