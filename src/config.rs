@@ -2,20 +2,25 @@
 //!
 //! No error quotes a value, because any of them may be a secret.
 
-use std::net::{Ipv4Addr, SocketAddr};
+use std::net::{IpAddr, Ipv4Addr, SocketAddr};
+use std::num::NonZeroU32;
 use std::ops::RangeInclusive;
 use std::path::Path;
 use std::sync::Arc;
+use std::time::Duration;
 
 use anyhow::{Context, anyhow, bail, ensure};
 use serde::de::DeserializeOwned;
 use toml::{Table, Value};
 
 use crate::connect::Partners;
+use crate::http::Edge;
+use crate::http::client::TrustedProxies;
 
 pub struct Config {
     pub listen: SocketAddr,
     pub pool_size: usize,
+    pub edge: Edge,
     pub partners: Arc<Partners>,
 }
 
@@ -37,11 +42,27 @@ impl Config {
                 .optional("listen", "an address and a port, such as \"127.0.0.1:8080\"")?
                 .unwrap_or((Ipv4Addr::LOCALHOST, 8080).into()),
             pool_size: root.number("pool_size", 2..=1000, 16)? as usize,
+            edge: edge(&mut root)?,
             partners: Arc::new(Partners::configure(&mut root)?),
         };
         root.finish()?;
         Ok(config)
     }
+}
+
+fn edge(root: &mut Section) -> anyhow::Result<Edge> {
+    const PROXIES: &str = r#"a list of addresses or networks, such as ["10.0.0.0/8"]"#;
+    let proxies: Option<Vec<String>> = root.optional("trusted_proxies", PROXIES)?;
+    let proxies = proxies.unwrap_or_else(|| vec!["127.0.0.0/8".into(), "::1".into()]);
+    let network = |text: &String| text.parse().ok().or_else(|| Some(text.parse::<IpAddr>().ok()?.into()));
+    let proxies = proxies.iter().map(network).collect::<Option<_>>();
+    let codes_per_hour = root.number("codes_per_client_per_hour", 1..=1_000_000, 20)? as u32;
+    Ok(Edge {
+        trusted_proxies: TrustedProxies(proxies.with_context(|| format!("trusted_proxies must be {PROXIES}"))?),
+        metrics_token: root.has("metrics_token").then(|| root.secret("metrics_token")).transpose()?,
+        idle_timeout: Duration::from_millis(root.number("idle_timeout_ms", 100..=3_600_000, 30_000)?),
+        codes_per_hour: NonZeroU32::try_from(codes_per_hour)?,
+    })
 }
 
 /// A table of the file. Its keys are taken out as they are read, so that those left over can be refused.

@@ -12,5 +12,7 @@
 \ir settings.sql
 \ir locks.sql
 \ir requests.sql
+\ir guessing.sql
 \ir users.sql
 \ir sign_in.sql
+\ir tokens.sql

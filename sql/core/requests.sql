@@ -6,21 +6,33 @@ language sql volatile as $$
   select set_config('holdfast.waited_ms', coalesce(p_waited_ms::text, 'first try'), true)
 $$;
 
--- Returns the actor of a token whose signature the server has checked.
+-- `p_expires_at` is the token's own, in seconds since 1970, and null for one that never lapses. An entry outlives it by
+-- a day, in case a clock is fast.
+create or replace function core.end_token(p_fingerprint bigint, p_expires_at bigint) returns void
+language sql volatile as $$
+  insert into core.ended_token (fingerprint, expires_at)
+  values (p_fingerprint, coalesce(to_timestamp(p_expires_at), 'infinity')) on conflict do nothing;
+  delete from core.ended_token where ctid = any (array(
+    select ctid from core.ended_token where expires_at < now() - interval '1 day' limit 2 for update skip locked));
+$$;
+
+-- Returns the actor of a token whose signature the server has checked. No request acts as the system.
 create or replace function core.begin_request(
-  p_user_id bigint, p_credential_version integer, p_api_token_id bigint, p_request_id text, p_waited_ms integer
+  p_user_id bigint, p_credential_version integer, p_api_token_id bigint, p_request_id text, p_waited_ms integer,
+  p_fingerprint bigint = null
 ) returns bigint
 language plpgsql volatile as $$
 begin
   perform set_config('holdfast.request_id', p_request_id, true), core.note_waited(p_waited_ms)
   from core.app_user
-  where id = p_user_id and credential_version = p_credential_version and disabled_at is null;
+  where id = p_user_id and credential_version = p_credential_version and disabled_at is null
+    and id <> core.system_actor() and not exists (select from core.ended_token where fingerprint = p_fingerprint);
   if not found then
     perform core.fail('NOT_SIGNED_IN');
   end if;
 
   if p_api_token_id is not null then
-    perform from core.api_token where id = p_api_token_id and revoked_at is null;
+    perform from core.api_token where id = p_api_token_id and user_id = p_user_id and revoked_at is null;
     if not found then
       perform core.fail('NOT_SIGNED_IN');
     end if;

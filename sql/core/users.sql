@@ -1,4 +1,5 @@
 -- Staff accounts. Passwords are hashed by the server; SQL only ever sees the hash.
+-- Setting `credential_version` to its default draws a new one, which ends the account's tokens.
 
 call core.guard('core.app_user', 'Call core.create_user, core.update_user, core.disable_user or core.enable_user.');
 call core.guard('core.password', 'Run `holdfast user password`.');
@@ -82,9 +83,9 @@ begin
 
   update core.app_user
   set display_name = core.required_text(coalesce(p_display_name, display_name), 'displayName', 64),
-    role = v_role,
-    credential_version = credential_version + (v_role <> role)::integer
+    role = v_role
   where id = p_user_id returning * into v_after;
+  update core.app_user set credential_version = default where id = p_user_id and v_role <> v_user.role;
   perform core.record(p_actor_id, 'UPDATE_USER', 'user', p_user_id,
     jsonb_build_object('fromRole', v_user.role, 'toRole', v_role)
     || core.changes(core.user_json(v_user), core.user_json(v_after)));
@@ -99,7 +100,7 @@ begin
   if p_user_id = p_actor_id then
     perform core.fail('OWN_ACCESS');
   end if;
-  update core.app_user set disabled_at = core.now(), credential_version = credential_version + 1
+  update core.app_user set disabled_at = core.now(), credential_version = default
   where id = p_user_id and disabled_at is null;
   perform core.record(p_actor_id, 'DISABLE_USER', 'user', p_user_id);
 end $$;
@@ -111,6 +112,7 @@ begin
   perform core.begin_command(p_actor_id, 'core.enable_user');
   perform core.lock_user(p_actor_id, 'core.enable_user', p_user_id);
   update core.app_user set disabled_at = null where id = p_user_id;
+  perform core.forgive_guesses(p_user_id);
   perform core.record(p_actor_id, 'ENABLE_USER', 'user', p_user_id);
 end $$;
 call core.expose('core.enable_user', '{SUPER_ADMIN}', 'Let a disabled account sign in again.');
@@ -123,7 +125,8 @@ begin
   perform core.lock_user(p_actor_id, p_operation, p_user_id);
   insert into core.password (user_id, hash) values (p_user_id, core.password_hash(core.required(p_hash, 'password')))
   on conflict (user_id) do update set hash = excluded.hash;
-  update core.app_user set credential_version = credential_version + 1 where id = p_user_id;
+  update core.app_user set credential_version = default where id = p_user_id;
+  perform core.forgive_guesses(p_user_id);
   perform core.record(p_actor_id, 'SET_PASSWORD', 'user', p_user_id);
 end $$;
 

@@ -151,7 +151,7 @@ language plpgsql volatile as $$
 begin
   perform core.begin_command(p_actor_id, 'sale.revoke_tokens');
   perform sale.member(p_member_id);
-  update sale.member set token_version = token_version + 1 where id = p_member_id;
+  update sale.member set token_version = default where id = p_member_id;
   perform core.record(p_actor_id, 'REVOKE_BUYER_TOKENS', 'member', p_member_id);
 exception when lock_not_available or deadlock_detected then
   perform core.fail_busy(sqlstate);
@@ -159,18 +159,22 @@ end $$;
 call core.expose('sale.revoke_tokens', '{REVENUE_MANAGER}', 'Sign a member out everywhere.');
 
 -- Returns the member of a token whose signature the server has checked, unless it is revoked.
-create or replace function sale.signed_in(p_member_id bigint, p_token_version integer) returns bigint
+create or replace function sale.signed_in(p_member_id bigint, p_token_version integer, p_fingerprint bigint = null)
+returns bigint
 language plpgsql stable as $$
 begin
-  if not exists (select from sale.member where id = p_member_id and token_version = p_token_version) then
+  if not exists (select from sale.member where id = p_member_id and token_version = p_token_version)
+    or exists (select from core.ended_token where fingerprint = p_fingerprint)
+  then
     perform core.fail('NOT_SIGNED_IN');
   end if;
   return p_member_id;
 end $$;
 
 -- What core.begin_request is to staff. `p_waited_ms` is null on a first try.
-create or replace function sale.begin_request(p_member_id bigint, p_token_version integer, p_waited_ms integer)
-returns bigint
+create or replace function sale.begin_request(
+  p_member_id bigint, p_token_version integer, p_waited_ms integer, p_fingerprint bigint = null
+) returns bigint
 language sql volatile as $$
-  select sale.signed_in(p_member_id, p_token_version) from core.note_waited(p_waited_ms)
+  select sale.signed_in(p_member_id, p_token_version, p_fingerprint) from core.note_waited(p_waited_ms)
 $$;

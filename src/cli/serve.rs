@@ -4,7 +4,6 @@ use std::net::SocketAddr;
 use std::time::Duration;
 
 use anyhow::Context;
-use axum::serve::ListenerExt;
 use nix::sys::resource::{Resource, getrlimit, setrlimit};
 use tokio::net::{TcpListener, TcpSocket};
 use tokio::signal::unix::{SignalKind, signal};
@@ -42,7 +41,7 @@ fn allow_more_open_files() -> nix::Result<()> {
 
 pub async fn run(listener: TcpListener, database: &Database, config: &Config) -> anyhow::Result<()> {
     let db = Db::new(&database.target, config.pool_size)?;
-    let router = http::router(db.clone(), config.partners.clone(), crate::routes()).await?;
+    let router = http::router(db.clone(), config.partners.clone(), &config.edge, crate::routes()).await?;
     let stopping = on_stop_signal()?;
     let worker = Worker::new(&database.target, config.partners.clone(), stopping.clone()).await?;
     let working = tokio::spawn(worker.run());
@@ -51,11 +50,8 @@ pub async fn run(listener: TcpListener, database: &Database, config: &Config) ->
         println!("Database: psql '{url}'");
     }
     println!("Listening on http://{}", listener.local_addr()?);
-    let listener = listener.tap_io(|connection| drop(connection.set_nodelay(true)));
-    // Given the router itself, axum would copy every route for each connection.
-    let service = router.into_make_service();
     let serving = async {
-        axum::serve(listener, service).with_graceful_shutdown(stopping.clone().cancelled_owned()).await?;
+        http::server::serve(listener, router, &config.edge, stopping.clone()).await;
         db.close().await;
         working.await?;
         anyhow::Ok(())

@@ -13,11 +13,13 @@ use serde::Deserialize;
 use super::cookies::{self, SESSION};
 use super::words::Language;
 use crate::core::sign_in;
-use crate::http::{App, Reply, envelope, input};
+use crate::db::Error;
+use crate::http::client::Visitor;
+use crate::http::{App, Call, NoInput, Reply, envelope, input};
 
 const LANGUAGE: &str = "holdfast_language";
 const FOR_A_YEAR: &str = "; Max-Age=31536000";
-pub const AT_ONCE: &str = "; Max-Age=0";
+const AT_ONCE: &str = "; Max-Age=0";
 
 pub fn routes() -> Router<Arc<App>> {
     Router::new().route("/session", post(sign_in).delete(sign_out)).route("/session/language", put(set_language))
@@ -30,13 +32,22 @@ pub fn language(headers: &HeaderMap) -> Language {
 async fn sign_in(State(app): State<Arc<App>>, request: Request) -> Reply<Response> {
     cookies::refuse_other_sites(request.headers())?;
     let received = input::receive(request).await?;
-    let token = sign_in::login(app, (), received.input()?).await?.token;
+    let token = sign_in::login(Visitor::admit(app, &received.head)?, (), received.input()?).await?.token;
     Ok(setting(&received.head.headers, SESSION, &token, ""))
 }
 
-async fn sign_out(headers: HeaderMap) -> Reply<Response> {
-    cookies::refuse_other_sites(&headers)?;
-    Ok(setting(&headers, SESSION, "", AT_ONCE))
+async fn sign_out(State(app): State<Arc<App>>, request: Request) -> Reply<Response> {
+    cookies::refuse_other_sites(request.headers())?;
+    let (call, headers) = (Call::from_headers(app, "core.sign_out", &request), request.headers().clone());
+    signed_out(&headers, SESSION, async { call?.end_token((), NoInput {}).await }.await)
+}
+
+/// Removes a sign-in's cookie once its token has ended, as one that is refused has already.
+pub fn signed_out(asked_with: &HeaderMap, cookie: &str, ending: Reply<()>) -> Reply<Response> {
+    match ending {
+        Ok(()) | Err(Error::Named(..) | Error::Refused(_)) => Ok(setting(asked_with, cookie, "", AT_ONCE)),
+        Err(unfinished) => Err(unfinished),
+    }
 }
 
 #[derive(Deserialize)]

@@ -12,10 +12,18 @@ use qrcode::render::svg;
 
 use super::page::{Page, Render, template};
 use super::{cookies, session};
-use crate::http::{App, Reply, input};
-use crate::sale::buyer::{self, BuyerClaims};
+use crate::http::client::Visitor;
+use crate::http::{App, NoInput, Reply, input};
+use crate::sale::buyer::{self, Buyer, BuyerClaims};
 
 pub const SIGN_IN: &str = "/shop/sign-in";
+
+/// The member who is signed in, or else a refusal.
+macro_rules! member {
+    () => {
+        "sale.signed_in($member::bigint, $tokenVersion::integer, $token::bigint)"
+    };
+}
 
 /// A read over `member` and `channel`, which are null for a visitor who has not signed in.
 macro_rules! as_visitor {
@@ -23,9 +31,9 @@ macro_rules! as_visitor {
         concat!(
             "(select ",
             $read,
-            " from (select case when $member::bigint is not null
-                then sale.signed_in($member::bigint, $tokenVersion::integer) end, $channel::bigint
-              ) visitor (member, channel))"
+            " from (select case when $member::bigint is not null then ",
+            member!(),
+            " end, $channel::bigint) visitor (member, channel))"
         )
     };
 }
@@ -46,21 +54,20 @@ pub fn pages() -> Vec<Page> {
             )
             .with("shop_order.js"),
         for_buyers("/shop/orders", "我的订单|My orders", template!("shop/orders.html"))
-            .read(
-                "orders",
-                "sale.list_own_orders(sale.signed_in($member::bigint, $tokenVersion::integer), $page::integer, 50)",
-            )
-            .read("waits", "sale.list_own_waits(sale.signed_in($member::bigint, $tokenVersion::integer))"),
+            .read("orders", concat!("sale.list_own_orders(", member!(), ", $page::integer, 50)"))
+            .read("waits", concat!("sale.list_own_waits(", member!(), ")")),
         for_buyers("/shop/orders/{orderNo}", "订单|Order", template!("shop/order.html"))
-            .read("order", "sale.read_own_order(sale.signed_in($member::bigint, $tokenVersion::integer), $orderNo)"),
+            .read("order", concat!("sale.read_own_order(", member!(), ", $orderNo)")),
     ];
     pages.map(|page| page.with("shop.css").with("shop.js")).into()
 }
 
 fn for_buyers(path: &'static str, title: &'static str, render: Render) -> Page {
     Page::open(path, title, render).vouched_for(|app, headers| {
-        let claims = BuyerClaims::of(app, &Method::GET, headers).ok();
+        let token = BuyerClaims::of(app, &Method::GET, headers).ok();
+        let claims = token.map(|token| token.claims);
         vec![
+            ("token", token.map(|token| token.fingerprint)),
             ("member", claims.map(|claims| claims.member_id)),
             ("tokenVersion", claims.map(|claims| claims.token_version.into())),
             ("channel", claims.map(|claims| claims.channel_id)),
@@ -75,14 +82,16 @@ pub fn routes() -> Router<Arc<App>> {
 async fn sign_in(State(app): State<Arc<App>>, request: Request) -> Reply<Response> {
     cookies::refuse_other_sites(request.headers())?;
     let received = input::receive(request).await?;
-    let signed_in = crate::sale::sign_in::sign_in(app, (), received.input()?).await?;
+    let signed_in = crate::sale::sign_in::sign_in(Visitor::admit(app, &received.head)?, (), received.input()?).await?;
     let lifetime = format!("; Max-Age={}", signed_in.lifetime_seconds);
     Ok(session::setting(&received.head.headers, buyer::COOKIE, &signed_in.token, &lifetime))
 }
 
-async fn sign_out(headers: HeaderMap) -> Reply<Response> {
+async fn sign_out(State(app): State<Arc<App>>, headers: HeaderMap) -> Reply<Response> {
     cookies::refuse_other_sites(&headers)?;
-    Ok(session::setting(&headers, buyer::COOKIE, "", session::AT_ONCE))
+    let token = BuyerClaims::of(&app, &Method::DELETE, &headers);
+    let ending = async { Buyer::new(app, "sale.sign_out", token?).end_token((), NoInput {}).await };
+    session::signed_out(&headers, buyer::COOKIE, ending.await)
 }
 
 /// An SVG image, or nothing for an address too long for any QR code.

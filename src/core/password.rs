@@ -45,6 +45,9 @@ pub async fn hash(field: &str, password: String) -> Result<String, Error> {
         LEAST_CHARACTERS..=MOST_CHARACTERS => {}
         _ => return Err(Error::named("FIELD_TOO_LONG", [&field, &MOST_CHARACTERS])),
     }
+    if password.chars().filter(|character| !character.is_whitespace()).count() < LEAST_CHARACTERS {
+        return Err(Error::named("PASSWORD_BLANK", [&field, &LEAST_CHARACTERS]));
+    }
     let _hasher = Hasher::wait_for_turn().await?;
     off_the_async_threads(move |argon2| Ok(argon2.hash_password(password.as_bytes())?.to_string())).await
 }

@@ -19,6 +19,8 @@ use utoipa::ToSchema;
 
 pub use files::{Download, Upload};
 
+use super::body::Allowance;
+use super::client::Visitor;
 use super::input::{self, FromPath, Paging, Preview, Received};
 use super::openapi::{Access, Route, Shape};
 use super::{App, Call, Page, Reply, envelope};
@@ -88,18 +90,20 @@ impl Api {
         self.staff_route(route, read, handler, |data| envelope::success(&data));
     }
 
-    /// A route that takes no token.
-    pub fn open<P: FromPath, I: Input, O: Output>(
+    /// A route that takes no token. Its handler gets a [`Visitor`], or just the app.
+    pub fn open<C: From<Visitor> + 'static, P: FromPath, I: Input, O: Output>(
         &mut self,
         method: Method,
         path: &str,
         (name, summary): (&'static str, &'static str),
-        handler: impl Handler<Arc<App>, P, I, O>,
+        handler: impl Handler<C, P, I, O>,
     ) {
         let route = Route { access: Access::Open(summary), ..Route::new::<P, I>(method, path, name, Shape::of::<O>()) };
         self.add(route, move |app, request| async move {
             let received = input::receive(request).await?;
-            Ok(envelope::success(&handler.handle(app, received.path()?, received.input()?).await?))
+            let (visitor, path, input) = (Visitor::admit(app, &received.head)?, received.path()?, received.input()?);
+            let handling = handler.handle(visitor.into(), path, input);
+            Ok(envelope::success(&handling.await?))
         });
     }
 
@@ -113,17 +117,17 @@ impl Api {
         let (operation, paged) = (route.operation, route.paged);
         self.add(route, move |app, request| async move {
             let mut call = Call::from_headers(app, operation, &request)?;
-            let understood = input::receive(request).await.and_then(|received| {
+            let understood = input::receive_json(request, Allowance::STAFF).await.and_then(|received| {
                 let understood = (received.path()?, read(&received)?);
                 call.take_version(&received)?;
                 call.take_idempotency_key(&received)?;
                 if paged {
                     call.take_paging(received.query::<Paging>()?);
                 }
-                Ok(understood)
+                Ok((understood, received.turn))
             });
             match understood {
-                Ok((path, input)) => handler.handle(call, path, input).await.map(respond),
+                Ok(((path, input), _turn)) => handler.handle(call, path, input).await.map(respond),
                 // A lapsed sign-in or a wrong role is the answer before any fault of shape.
                 Err(malformed) => call.authorize().await.and(Err(malformed)),
             }

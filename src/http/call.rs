@@ -8,17 +8,17 @@ use serde::de::DeserializeOwned;
 
 use super::input::{Idempotency, Paging, Received};
 use super::observe::RequestId;
-use super::{App, Claims, Id, NoInput, Reply, Text};
+use super::{App, Claims, Id, NoInput, Reply, Text, Token};
 use crate::db::{Arg, Statement};
 
 /// Checks that the token is not revoked, and gives the actor. `$1` is filled in by `Db::request`.
-const ACTOR: &str = "core.begin_request($2, $3, $4, $5, $1)";
-const ACTOR_ARGS: usize = 5;
+const ACTOR: &str = "core.begin_request($2, $3, $4, $5, $1, $6)";
+const ACTOR_ARGS: usize = 6;
 
 pub struct Call {
     pub app: Arc<App>,
     operation: &'static str,
-    claims: Claims,
+    token: Token<Claims>,
     request_id: Option<String>,
     args: Vec<Arg>,
     subject: Option<i64>,
@@ -46,7 +46,7 @@ impl Call {
 
     /// A call of another operation by the same caller, for a request that takes two steps. Its reply is never stored.
     pub fn also(&self, operation: &'static str) -> Self {
-        Self::new(self.app.clone(), operation, self.claims, self.request_id.clone())
+        Self::new(self.app.clone(), operation, self.token, self.request_id.clone())
     }
 
     /// For a reply that holds a token.
@@ -91,6 +91,12 @@ impl Call {
         self.arg(id).run().await
     }
 
+    /// The whole handler of `core.sign_out`.
+    pub async fn end_token(self, (): (), _: NoInput) -> Reply<()> {
+        let Token { fingerprint, expires_at, .. } = self.token;
+        self.arg(fingerprint).arg(expires_at).run().await
+    }
+
     /// Checks the sign-in and the role alone: before work that is costly, or in place of a call that cannot be made.
     pub async fn authorize(&self) -> Reply<()> {
         let sql = format!("select to_json(core.authorize({ACTOR}, '{}'))::text", self.operation);
@@ -98,18 +104,18 @@ impl Call {
     }
 
     pub fn user_id(&self) -> i64 {
-        self.claims.user_id
+        self.token.claims.user_id
     }
 
     pub fn from_headers(app: Arc<App>, operation: &'static str, request: &Request) -> Reply<Self> {
-        let claims = app.keys.verify(request.method(), request.headers())?;
+        let token = app.keys.verify(request.method(), request.headers())?;
         let request_id = request.extensions().get::<RequestId>().map(|id| id.0.clone());
-        Ok(Self::new(app, operation, claims, request_id))
+        Ok(Self::new(app, operation, token, request_id))
     }
 
-    fn new(app: Arc<App>, operation: &'static str, claims: Claims, request_id: Option<String>) -> Self {
+    fn new(app: Arc<App>, operation: &'static str, token: Token<Claims>, request_id: Option<String>) -> Self {
         let (args, subject, paging, version, idempotency) = Default::default();
-        Self { app, operation, claims, request_id, args, subject, paging, version, idempotency }
+        Self { app, operation, token, request_id, args, subject, paging, version, idempotency }
     }
 
     pub(super) fn take_paging(&mut self, paging: Paging) {
@@ -129,8 +135,15 @@ impl Call {
     }
 
     fn actor_args(&self) -> Vec<Arg> {
-        let Claims { user_id, credential_version, api_token_id } = self.claims;
-        let request_id = self.request_id.clone();
-        vec![None::<i32>.into(), user_id.into(), credential_version.into(), api_token_id.into(), request_id.into()]
+        let Claims { user_id, credential_version, api_token_id } = self.token.claims;
+        let (waited, request_id, fingerprint) = (None::<i32>.into(), self.request_id.clone(), self.token.fingerprint);
+        vec![
+            waited,
+            user_id.into(),
+            credential_version.into(),
+            api_token_id.into(),
+            request_id.into(),
+            fingerprint.into(),
+        ]
     }
 }

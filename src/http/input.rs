@@ -1,25 +1,18 @@
 //! From bytes to typed input, or to a 400 that names the field. Types are checked here; ranges and lengths in SQL.
 
-use std::time::Duration;
-
-use axum::body::{Body, Bytes, HttpBody};
+use axum::body::Bytes;
 use axum::extract::{FromRequestParts, RawPathParams, Request};
 use axum::http::Method;
 use axum::http::request::Parts;
-use http_body_util::{BodyExt, LengthLimitError, Limited};
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
-use tokio::time::timeout;
 use utoipa::openapi::{RefOr, Schema};
 use utoipa::{PartialSchema, ToSchema};
 
+use super::body::{self, Allowance, Turn};
 use super::{Id, Keys, Reply, Text, values};
 use crate::db::Error;
-
-const MOST_BODY_BYTES: usize = 2 << 20;
-const BODY_TIME_LIMIT: Duration = Duration::from_secs(60);
-const DISCARD_TIME_LIMIT: Duration = Duration::from_secs(2);
 
 #[derive(Deserialize, ToSchema)]
 pub struct NoInput {}
@@ -55,35 +48,28 @@ pub struct Received {
     pub head: Parts,
     path_values: RawPathParams,
     pub body: Bytes,
+    pub turn: Turn,
 }
 
+/// A small body, as any route that is not for staff takes.
 pub async fn receive(request: Request) -> Reply<Received> {
-    receive_up_to(request, MOST_BODY_BYTES, || Error::named("BODY_TOO_LARGE", [&MOST_BODY_BYTES])).await
+    receive_json(request, Allowance::PUBLIC).await
 }
 
-pub async fn receive_up_to(request: Request, most_bytes: usize, too_large: impl Fn() -> Error) -> Reply<Received> {
+pub(super) async fn receive_json(request: Request, allowance: Allowance) -> Reply<Received> {
+    receive_within(request, allowance, || Error::named("BODY_TOO_LARGE", [&allowance.most_bytes])).await
+}
+
+pub(super) async fn receive_within(
+    request: Request,
+    allowance: Allowance,
+    too_large: impl Fn() -> Error,
+) -> Reply<Received> {
     let (mut head, body) = request.into_parts();
     let path_values = RawPathParams::from_request_parts(&mut head, &()).await;
     let path_values = path_values.map_err(|_| Error::named("FIELD_MALFORMED", [&"URL"]))?;
-    Ok(Received { head, path_values, body: read_body(body, most_bytes).await?.ok_or_else(too_large)? })
-}
-
-/// `None` if the body is too large.
-async fn read_body(mut body: Body, most_bytes: usize) -> Reply<Option<Bytes>> {
-    if body.size_hint().lower() <= most_bytes as u64 {
-        match timeout(BODY_TIME_LIMIT, Limited::new(&mut body, most_bytes).collect()).await {
-            Ok(Ok(collected)) => return Ok(Some(collected.to_bytes())),
-            Ok(Err(cause)) if cause.is::<LengthLimitError>() => {}
-            _ => return Err(Error::named("BODY_INCOMPLETE", [])),
-        }
-    }
-    discard(body);
-    Ok(None)
-}
-
-/// Closing on unread data resets the connection, and the client would never see its refusal.
-pub fn discard(mut body: Body) {
-    tokio::spawn(timeout(DISCARD_TIME_LIMIT, async move { while let Some(Ok(_)) = body.frame().await {} }));
+    let (body, turn) = body::read(body, allowance).await?.ok_or_else(too_large)?;
+    Ok(Received { head, path_values, body, turn })
 }
 
 impl Received {

@@ -1,45 +1,61 @@
 //! HTTP: the token's signature, a request's shape, and the envelope. Everything else is decided in SQL.
 
 pub mod api;
+pub mod body;
 mod call;
 pub mod catalogue;
+pub mod client;
 mod docs;
 pub mod envelope;
 pub mod input;
 pub mod observe;
 pub mod openapi;
 mod probes;
+pub mod server;
 mod token;
 mod values;
 
+use std::num::NonZeroU32;
 use std::sync::Arc;
+use std::time::Duration;
 
 use axum::{Router, middleware};
 
 pub use api::Api;
 pub use call::Call;
 pub use input::NoInput;
-pub use token::{Claims, Keys};
+pub use token::{Claims, Keys, Token};
 pub use values::{Date, Id, Instant, Money, Page, Text};
 
+use crate::config::Secret;
 use crate::connect::Partners;
 use crate::db::{Db, Error};
 
 pub type Reply<T> = Result<T, Error>;
 
+/// How the server meets its callers.
+pub struct Edge {
+    pub trusted_proxies: client::TrustedProxies,
+    pub metrics_token: Option<Secret>,
+    pub idle_timeout: Duration,
+    pub codes_per_hour: NonZeroU32,
+}
+
 pub struct App {
     pub db: Db,
-    pub keys: Keys,
+    pub keys: Arc<Keys>,
+    pub clients: Arc<client::Clients>,
     pub partners: Arc<Partners>,
     pub catalogue: catalogue::Catalogue,
 }
 
-pub async fn router(db: Db, partners: Arc<Partners>, api: Api) -> anyhow::Result<Router> {
+pub async fn router(db: Db, partners: Arc<Partners>, edge: &Edge, api: Api) -> anyhow::Result<Router> {
     let catalogue = catalogue::Catalogue::load(&db).await?;
-    let app = Arc::new(App { keys: Keys::load(&db).await?, catalogue, db, partners });
+    let clients = client::Clients::start(edge.trusted_proxies.clone(), edge.codes_per_hour);
+    let app = Arc::new(App { keys: Keys::start(&db).await?, clients, catalogue, db, partners });
     Ok(api
         .router
-        .merge(probes::routes()?)
+        .merge(probes::routes(edge.metrics_token.clone())?)
         .merge(docs::routes(api.routes))
         .fallback(async || Error::named("NO_SUCH_ROUTE", []))
         .method_not_allowed_fallback(async || Error::named("METHOD_NOT_ALLOWED", []))

@@ -7,17 +7,15 @@ use axum::http::{HeaderMap, Method};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
-use crate::db::{Arg, Error, Statement};
+use crate::db::{Arg, Statement};
 use crate::http::api::{Handler, Input, Output};
 use crate::http::input::{self, FromPath, Idempotency};
 use crate::http::observe::RequestId;
 use crate::http::openapi::{Access, Route, Shape};
-use crate::http::{Api, App, Reply, envelope};
+use crate::http::{Api, App, NoInput, Reply, Token, envelope};
 
 pub const COOKIE: &str = "holdfast_buyer";
 pub(super) const AUDIENCE: &str = "buyer";
-/// Thousands of these may be waiting in memory.
-const MOST_BODY_BYTES: usize = 32 << 10;
 
 #[derive(Clone, Copy, Deserialize, Serialize)]
 #[serde(rename_all = "camelCase")]
@@ -28,25 +26,39 @@ pub struct BuyerClaims {
 }
 
 impl BuyerClaims {
-    /// Of the bearer token, or else of the shop's cookie. Whether they are revoked is for `sale.signed_in` to say.
-    pub fn of(app: &App, method: &Method, headers: &HeaderMap) -> Reply<Self> {
+    /// The bearer token, or else the shop's cookie. Whether it has ended is for `sale.signed_in` to say.
+    pub fn of(app: &App, method: &Method, headers: &HeaderMap) -> Reply<Token<Self>> {
         app.keys.verify_caller(AUDIENCE, COOKIE, method, headers)
     }
 }
 
-pub(super) struct Buyer {
+pub struct Buyer {
     pub app: Arc<App>,
     pub claims: BuyerClaims,
+    pub fingerprint: i64,
+    expires_at: Option<i64>,
     pub request_id: Option<String>,
     pub idempotency: Option<Idempotency>,
     operation: &'static str,
 }
 
 impl Buyer {
+    pub fn new(app: Arc<App>, operation: &'static str, token: Token<BuyerClaims>) -> Self {
+        let Token { claims, fingerprint, expires_at } = token;
+        Self { app, claims, fingerprint, expires_at, request_id: None, idempotency: None, operation }
+    }
+
+    /// The whole handler of `sale.sign_out`.
+    pub async fn end_token(self, (): (), _: NoInput) -> Reply<()> {
+        let token = vec![self.fingerprint.into(), self.expires_at.into()];
+        self.run(token).await
+    }
+
     /// Calls the route's function with the member, and then the arguments given.
     pub async fn run<T: DeserializeOwned>(self, own_args: Vec<Arg>) -> Reply<T> {
-        let rest: String = (0..own_args.len()).map(|at| format!(", ${}", at + 4)).collect();
-        let mut args = vec![None::<i32>.into(), self.claims.member_id.into(), self.claims.token_version.into()];
+        let rest: String = (0..own_args.len()).map(|at| format!(", ${}", at + 5)).collect();
+        let BuyerClaims { member_id, token_version, .. } = self.claims;
+        let mut args = vec![None::<i32>.into(), member_id.into(), token_version.into(), self.fingerprint.into()];
         args.extend(own_args);
         let mut reply = format!("{}(member{rest})::text", self.operation);
         if let Some(Idempotency { key, request_digest }) = self.idempotency {
@@ -56,7 +68,7 @@ impl Buyer {
             let store = format!("core.store_reply(-member, {key_args}, {reply})");
             reply = format!("coalesce(core.recall_under_lock(-member, {key_args}), {store})");
         }
-        let sql = format!("select {reply} from sale.begin_request($2, $3, $1) member");
+        let sql = format!("select {reply} from sale.begin_request($2, $3, $1, $4) member");
         self.app.db.request(Statement::new(sql, args)).await
     }
 
@@ -74,14 +86,13 @@ pub(super) fn route<P: FromPath, I: Input, O: Output>(
 ) {
     let route = Route::new::<P, I>(method, &format!("/v3/sale{path}"), operation, Shape::of::<O>());
     api.add(Route { access: Access::Buyer(summary), ..route }, move |app, mut request: Request| async move {
-        let claims = BuyerClaims::of(&app, request.method(), request.headers())?;
+        let token = BuyerClaims::of(&app, request.method(), request.headers())?;
         let request_id = request.extensions_mut().remove::<RequestId>().map(|id| id.0);
-        let too_large = || Error::named("BODY_TOO_LARGE", [&MOST_BODY_BYTES]);
-        let received = input::receive_up_to(request, MOST_BODY_BYTES, too_large).await?;
+        let received = input::receive(request).await?;
         let (idempotency, path, input) = (received.idempotency(&app.keys)?, received.path()?, received.input()?);
         // A buyer may wait for a batch, and need not keep the headers and the body meanwhile.
         drop(received);
-        let buyer = Buyer { app, claims, request_id, idempotency, operation };
+        let buyer = Buyer { request_id, idempotency, ..Buyer::new(app, operation, token) };
         Ok(envelope::success(&handler.handle(buyer, path, input).await?))
     });
 }

@@ -1,13 +1,12 @@
 //! How a buyer gets a token: by a code sent to their phone, or from staff.
 
-use std::sync::Arc;
-
 use axum::http::Method;
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
-use super::buyer::{AUDIENCE, BuyerClaims};
+use super::buyer::{self, AUDIENCE, Buyer, BuyerClaims};
 use crate::db::Error;
+use crate::http::client::Visitor;
 use crate::http::{Api, App, Id, Reply, Text};
 
 pub(super) fn routes(api: &mut Api) {
@@ -18,6 +17,8 @@ pub(super) fn routes(api: &mut Api) {
         ("sale.sign_in", "Sign in with a code, on our own channel."),
         sign_in,
     );
+    let ending = ("sale.sign_out", "End the token that makes this request.");
+    buyer::route(api, (Method::POST, "/auth/logout"), ending, Buyer::end_token);
 }
 
 /// What SQL allows to be signed.
@@ -52,7 +53,8 @@ struct SendCodeIn {
     phone: Text,
 }
 
-async fn send_code(app: Arc<App>, (): (), input: SendCodeIn) -> Reply<()> {
+async fn send_code(Visitor { app, client }: Visitor, (): (), input: SendCodeIn) -> Reply<()> {
+    app.clients.codes.admit(client)?;
     app.db.call("sale.send_code", vec![input.phone.into()]).await
 }
 
@@ -62,7 +64,8 @@ pub struct BuyerSignInIn {
     code: Text,
 }
 
-pub async fn sign_in(app: Arc<App>, (): (), input: BuyerSignInIn) -> Reply<BuyerTokenOut> {
+pub async fn sign_in(Visitor { app, client }: Visitor, (): (), input: BuyerSignInIn) -> Reply<BuyerTokenOut> {
+    app.clients.sign_ins.admit(client)?;
     let grant: Option<Grant> = app.db.call("sale.sign_in", vec![input.phone.into(), input.code.into()]).await?;
     grant.ok_or_else(|| Error::named("SALE_WRONG_CODE", []))?.sign(&app)
 }

@@ -1,10 +1,11 @@
 //! From a file's bytes to its rows of cells, within limits. The content says what a file is, never its name.
 
-use std::io::{self, Cursor, Read};
+use std::io::{self, BufReader, Cursor, Read};
 
 use calamine::{DataRef, Reader, SheetType, SheetVisible, Xlsx};
 use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
 use jiff::civil::Date;
+use quick_xml::events::Event;
 
 use super::cell::Cell;
 use super::dates::{EPOCH_1900, EPOCH_1904};
@@ -21,6 +22,9 @@ const MOST_UNPACKING_RATIO: u64 = 200;
 /// Sheets are streamed, but the other parts of a workbook are held in memory, the styles at many times their size.
 const MOST_PART_BYTES: u64 = 16 << 20;
 const MOST_STYLE_BYTES: u64 = 4 << 20;
+/// Excel's longest text, with room for markup around each character.
+const MOST_CELL_BYTES: u64 = 4 << 20;
+const MOST_XML_DEPTH: usize = 64;
 const SAMPLE_BYTES: usize = 64 << 10;
 
 pub fn read(name: &str, bytes: &[u8], rows: &mut Rows) -> Reply<()> {
@@ -107,16 +111,46 @@ fn check_unpacked_size(bytes: &[u8]) -> Reply<()> {
             name if name.ends_with("sharedstrings.xml") || !name.contains("worksheets") => MOST_PART_BYTES,
             _ => room,
         });
-        let size = match part.size() {
-            declared if declared > most => declared,
-            _ => io::copy(&mut part.take(most + 1), &mut io::sink()).map_err(unreadable)?,
+        let declared = part.size();
+        let size = match declared {
+            _ if declared > most => declared,
+            _ if declared > MOST_PART_BYTES => measure_large_sheet(part.take(most + 1))?,
+            _ => io::copy(&mut part.take(declared + 1), &mut io::sink()).map_err(unreadable)?,
         };
-        if size > most {
+        if size > most.min(declared) {
             return Err(Error::named("SHEET_UNPACKS_TOO_LARGE", []));
         }
         room -= size;
     }
     Ok(())
+}
+
+/// Its size. A sheet is streamed, but each cell is held whole, and copied several times.
+fn measure_large_sheet(sheet: impl Read) -> Reply<u64> {
+    let mut xml = quick_xml::Reader::from_reader(BufReader::new(sheet).take(MOST_CELL_BYTES));
+    let (mut text, mut depth, mut cell_depth) = (Vec::new(), 0, None);
+    loop {
+        let event = xml.read_event_into(&mut text);
+        if xml.get_ref().limit() == 0 || depth > MOST_XML_DEPTH {
+            return Err(Error::named("SHEET_UNPACKS_TOO_LARGE", []));
+        }
+        match event.map_err(unreadable)? {
+            Event::Eof => return Ok(xml.buffer_position()),
+            Event::Start(tag) => {
+                cell_depth = cell_depth.or((tag.local_name().as_ref() == "c").then_some(depth));
+                depth += 1;
+            }
+            Event::End(_) => {
+                depth -= 1;
+                cell_depth = cell_depth.filter(|cell_depth| *cell_depth < depth);
+            }
+            _ => {}
+        }
+        text.clear();
+        if cell_depth.is_none() {
+            xml.get_mut().set_limit(MOST_CELL_BYTES);
+        }
+    }
 }
 
 fn read_xls(bytes: &[u8], rows: &mut Rows) -> Reply<()> {

@@ -13,11 +13,14 @@ use super::table::Table;
 use super::write::{Column, Kind, Workbook};
 use crate::db::{Arg, Error};
 use crate::http::api::{Download, Upload};
+use crate::http::body::{Allowance, Turns};
 use crate::http::input::Preview;
 use crate::http::{Api, Call, Reply, observe};
 
-/// Bounds an instance's memory, however many files are sent at once.
-static TURNS: Semaphore = Semaphore::const_new(2);
+/// Files have turns of their own, so that long imports keep no receipt waiting.
+static FILES: Turns = Turns::new(3);
+/// A small file needs no turn to be received, and may still unpack to a large one.
+static READERS: Semaphore = Semaphore::const_new(2);
 
 pub trait Import: Default + 'static {
     /// Takes the actor, what `into_args` gives, the findings, and whether it is a preview.
@@ -30,15 +33,15 @@ pub trait Import: Default + 'static {
 }
 
 pub fn routes<I: Import>(api: &mut Api, path: &str) {
-    api.upload(path, I::OPERATION, MOST_FILE_BYTES, upload::<I>);
+    api.upload(path, I::OPERATION, Allowance { most_bytes: MOST_FILE_BYTES, turns: &FILES }, upload::<I>);
     api.template(&format!("{path}/template"), I::OPERATION, I::template);
 }
 
 async fn upload<I: Import>(call: Call, (): (), upload: Upload<Preview>) -> Reply<ImportOut> {
-    let Upload { query, headers, name, bytes } = upload;
-    let turn = TURNS.acquire().await.map_err(Error::internal)?;
-    let reading = tokio::task::spawn_blocking(move || (read::<I>(&name, &bytes, &|_, _| {}), turn));
-    let (args, _turn) = reading.await.map_err(Error::internal)?;
+    let Upload { query, headers, name, bytes, turn } = upload;
+    let turns = (turn, READERS.acquire().await.map_err(Error::internal)?);
+    let reading = tokio::task::spawn_blocking(move || (read::<I>(&name, &bytes, &|_, _| {}), turns));
+    let (args, _turns) = reading.await.map_err(Error::internal)?;
     let report: ImportOut = args?.into_iter().fold(call, Call::arg).arg(query.preview).run().await?;
     Ok(report.worded(observe::wants_english(&headers)))
 }

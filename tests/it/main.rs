@@ -3,6 +3,7 @@
 mod console;
 mod core;
 mod drills;
+mod edge;
 mod fleet;
 mod guests;
 mod house;

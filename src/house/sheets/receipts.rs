@@ -7,13 +7,14 @@ use utoipa::ToSchema;
 use crate::db::Error;
 use crate::house::below_requirement;
 use crate::http::api::{Download, Upload};
+use crate::http::body::Allowance;
 use crate::http::{Api, Call, Id, Instant, NoInput, Reply, Text};
 
-const MOST_RECEIPT_BYTES: usize = 10 << 20;
+const RECEIPT: Allowance = Allowance { most_bytes: 10 << 20, ..Allowance::STAFF };
 
 pub fn routes(api: &mut Api) {
     let (receipts, receipt) = (below_requirement("/receipts"), "/v3/admin/order/receipts/{receiptId}");
-    api.upload(&receipts, "house.attach_receipt", MOST_RECEIPT_BYTES, attach);
+    api.upload(&receipts, "house.attach_receipt", RECEIPT, attach);
     api.route(Method::GET, &receipts, "house.list_receipts", list);
     api.download(receipt, "house.read_receipt", download);
     api.route(Method::DELETE, receipt, "house.remove_receipt", Call::on_id);

@@ -13,6 +13,7 @@ use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 
 use super::{Api, Handler, Input, Output};
 use crate::db::Error;
+use crate::http::body::{self, Allowance, Turn};
 use crate::http::input::{self, FromPath, NoInput, Received};
 use crate::http::openapi::{Carries, Route, Shape};
 use crate::http::{Call, Reply, envelope};
@@ -33,6 +34,7 @@ pub struct Upload<Q> {
     pub headers: HeaderMap,
     pub name: String,
     pub bytes: Bytes,
+    pub turn: Turn,
 }
 
 impl Api {
@@ -58,22 +60,24 @@ impl Api {
         &mut self,
         path: &str,
         operation: &'static str,
-        most_bytes: usize,
+        allowance: Allowance,
         handler: impl Handler<Call, P, Upload<Q>, O>,
     ) {
+        let most_bytes = allowance.most_bytes;
         let route = Route::new::<P, NoInput>(Method::POST, path, operation, Shape::of::<O>());
         let route = Route { carries: Carries::Upload { most_bytes }, query: Some(Shape::of::<Q>()), ..route };
         self.add(route, move |app, request| async move {
             let mut call = match authorized(Call::from_headers(app, operation, &request)).await {
                 Ok(call) => call,
                 Err(refusal) => {
-                    input::discard(request.into_body());
+                    body::discard(request.into_body());
                     return Err(refusal);
                 }
             };
 
             let too_large = || Error::named("FILE_TOO_LARGE", [&(most_bytes >> 20)]);
-            let mut received = input::receive_up_to(request, most_bytes + FORM_BYTES, too_large).await?;
+            let with_form = Allowance { most_bytes: most_bytes + FORM_BYTES, ..allowance };
+            let mut received = input::receive_within(request, with_form, too_large).await?;
             let (name, bytes) = file_in(&received.head.headers, std::mem::take(&mut received.body)).await?;
             if bytes.len() > most_bytes {
                 return Err(too_large());
@@ -84,7 +88,7 @@ impl Api {
             call.take_idempotency_key(&received)?;
 
             let (path, query) = (received.path()?, received.query()?);
-            let upload = Upload { query, headers: received.head.headers, name, bytes };
+            let upload = Upload { query, headers: received.head.headers, name, bytes, turn: received.turn };
             Ok(envelope::success(&handler.handle(call, path, upload).await?))
         });
     }

@@ -2,7 +2,7 @@
 
 pub mod files;
 mod fuzz;
-mod limits;
+pub mod limits;
 mod orders;
 mod rate_forms;
 mod rates;
