@@ -57,11 +57,13 @@ fn edge(root: &mut Section) -> anyhow::Result<Edge> {
     let network = |text: &String| text.parse().ok().or_else(|| Some(text.parse::<IpAddr>().ok()?.into()));
     let proxies = proxies.iter().map(network).collect::<Option<_>>();
     let codes_per_hour = root.number("codes_per_client_per_hour", 1..=1_000_000, 20)? as u32;
+    let visits_per_second = root.number("visits_per_client_per_second", 1..=1_000_000, 50)? as u32;
     Ok(Edge {
         trusted_proxies: TrustedProxies(proxies.with_context(|| format!("trusted_proxies must be {PROXIES}"))?),
         metrics_token: root.has("metrics_token").then(|| root.secret("metrics_token")).transpose()?,
         idle_timeout: Duration::from_millis(root.number("idle_timeout_ms", 100..=3_600_000, 30_000)?),
         codes_per_hour: NonZeroU32::try_from(codes_per_hour)?,
+        visits_per_second: NonZeroU32::try_from(visits_per_second)?,
     })
 }
 

@@ -73,10 +73,11 @@ begin
   for v_from in 0 .. p_count - 1 by 500 loop
     perform sale.place_all(1, 1, array(
       select jsonb_populate_record(null::sale.request, jsonb_build_object(
-        'n', n, 'member_id', (v_done + v_from + n)::bigint * 7919 % v_members + 1, 'token_version', 1, 'channel_id', 1,
+        'n', n, 'member_id', m.id, 'token_version', m.token_version, 'channel_id', 1,
         'check_in', day, 'check_out', day + 2, 'rooms', 1, 'guests', 2))
-      from generate_series(1, 500) n, lateral (select stay_to - 1 - (v_done + v_from + n) / v_members as day
-        from sale.campaign where id = 1) stay));
+      from generate_series(1, 500) n
+      join sale.member m on m.id = (v_done + v_from + n)::bigint * 7919 % v_members + 1,
+        lateral (select stay_to - 1 - (v_done + v_from + n) / v_members as day from sale.campaign where id = 1) stay));
     commit;
   end loop;
 end $$;

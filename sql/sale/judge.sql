@@ -136,6 +136,7 @@ begin
   for v_row in
     select r as request, sale.request_fault(r) as fault,
       (select m from sale.member m where m.id = r.member_id) as member,
+      exists (select from core.ended_token where fingerprint = r.token_fingerprint) as signed_out,
       array(
         select status <> 'CANCELLED' from sale.room_order
         where member_id = r.member_id and check_in = r.check_in and campaign_id = p_campaign.id) as earlier_are_live,
@@ -159,7 +160,7 @@ begin
 
     <<judging>>
     begin
-      if ((v_row.member).token_version = v_request.token_version) is not true then
+      if ((v_row.member).token_version = v_request.token_version) is not true or v_row.signed_out then
         v_request.refusal := array['NOT_SIGNED_IN'];
         exit judging;
       elsif v_stay_fault is not null or v_row.fault is not null then

@@ -129,6 +129,7 @@ impl ErrorPage {
             403 | 808090 | 808091 => (StatusCode::FORBIDDEN, "无权查看此页|This page is not for your role"),
             404 | 100001 | 808100 => (StatusCode::NOT_FOUND, "找不到这个页面|There is no such page"),
             100003 => (StatusCode::GONE, "链接已失效|This link has lapsed"),
+            429 => (StatusCode::TOO_MANY_REQUESTS, "请稍后再试|Please wait a moment"),
             500 => (StatusCode::INTERNAL_SERVER_ERROR, "出错了|Something went wrong"),
             503 | 100503 => (StatusCode::SERVICE_UNAVAILABLE, "暂时无法打开|Not available just now"),
             _ => (StatusCode::BAD_REQUEST, "无法打开此页|This page cannot be opened"),

@@ -133,8 +133,12 @@ async fn respond(app: Arc<App>, pages: &[Page], page: &Page, request: Request) -
     let in_path = in_path.map_err(|_| Error::named("FIELD_MALFORMED", [&"URL"]))?;
     let in_query = form_urlencoded::parse(head.uri.query().unwrap_or_default().as_bytes());
     let given = in_query.chain(in_path.iter().map(|(name, value)| (name.into(), value.into())));
-    let vouched = (page.vouch)(&app, &head.headers).into_iter();
-    let vouched = vouched.map(|(name, id)| (name.into(), id.map_or(Data::Null, |id| Data::Number(id.to_string()))));
+    let vouched = (page.vouch)(&app, &head.headers);
+    if call.is_none() && vouched.iter().all(|(_, id)| id.is_none()) {
+        app.clients.visits.admit(app.clients.of(&head))?;
+    }
+    let vouched =
+        vouched.into_iter().map(|(name, id)| (name.into(), id.map_or(Data::Null, |id| Data::Number(id.to_string()))));
     let given = given.map(|(name, value)| (name.into(), Data::Text(value.trim().into())));
     let query = Data::Object(given.chain(vouched).collect());
 

@@ -14,11 +14,11 @@ use governor::clock::Clock;
 use governor::{DefaultKeyedRateLimiter, Quota, RateLimiter};
 use ipnet::IpNet;
 
-use super::{App, Reply};
+use super::{App, Edge, Reply};
 use crate::db::Error;
 
 const SIGN_INS: Quota = Quota::per_minute(NonZeroU32::new(60).unwrap());
-const VISITS: Quota = Quota::per_second(NonZeroU32::new(50).unwrap()).allow_burst(NonZeroU32::new(1000).unwrap());
+const SECONDS_OF_VISITS_IN_A_BURST: NonZeroU32 = NonZeroU32::new(20).unwrap();
 const SWEEP_EVERY: Duration = Duration::from_secs(60);
 const PROXY_HEADERS: [&str; 5] = ["x-forwarded-for", "x-forwarded-host", "x-real-ip", "forwarded", "via"];
 
@@ -105,10 +105,12 @@ pub struct Clients {
 }
 
 impl Clients {
-    pub fn start(proxies: TrustedProxies, codes_per_hour: NonZeroU32) -> Arc<Self> {
+    pub fn start(edge: &Edge) -> Arc<Self> {
+        let burst = edge.visits_per_second.saturating_mul(SECONDS_OF_VISITS_IN_A_BURST);
+        let visits = Quota::per_second(edge.visits_per_second).allow_burst(burst);
         let [sign_ins, codes, visits] =
-            [SIGN_INS, Quota::per_hour(codes_per_hour), VISITS].map(|quota| Limit(RateLimiter::keyed(quota)));
-        let clients = Arc::new(Self { proxies, sign_ins, codes, visits });
+            [SIGN_INS, Quota::per_hour(edge.codes_per_hour), visits].map(|quota| Limit(RateLimiter::keyed(quota)));
+        let clients = Arc::new(Self { proxies: edge.trusted_proxies.clone(), sign_ins, codes, visits });
         let swept = clients.clone();
         tokio::spawn(async move {
             loop {

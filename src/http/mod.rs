@@ -39,6 +39,7 @@ pub struct Edge {
     pub metrics_token: Option<Secret>,
     pub idle_timeout: Duration,
     pub codes_per_hour: NonZeroU32,
+    pub visits_per_second: NonZeroU32,
 }
 
 pub struct App {
@@ -51,7 +52,7 @@ pub struct App {
 
 pub async fn router(db: Db, partners: Arc<Partners>, edge: &Edge, api: Api) -> anyhow::Result<Router> {
     let catalogue = catalogue::Catalogue::load(&db).await?;
-    let clients = client::Clients::start(edge.trusted_proxies.clone(), edge.codes_per_hour);
+    let clients = client::Clients::start(&edge);
     let app = Arc::new(App { keys: Keys::start(&db).await?, clients, catalogue, db, partners });
     Ok(api
         .router

@@ -20,6 +20,8 @@ const STATES_THAT_THE_DEMO_LACKS: &str = "
       house.submit(claimer_id, ops.requirement_id('KDL-A2'), jsonb_build_array(jsonb_build_object('dayNumber', 1,
         'hotelId', 1, 'roomTypeId', 1, 'roomCategory', 'twin', 'roomCount', 1, 'deductInventory', true)))
     from house.tour_group where departure_code = 'KDL-A';
+    select house.revise_order(core.system_actor(), order_id, start_date + 1, '[{\"city\": \"昆明\", \"roomCount\": 1}]')
+    from house.requirement where id = ops.requirement_id('KDL-A3');
     select core.disable_user(core.system_actor(), ops.user_id('coordinator2'))";
 
 /// The demo's data, with markup at the end of everything that a person can type.

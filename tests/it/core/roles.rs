@@ -6,7 +6,7 @@ use std::collections::BTreeMap;
 use reqwest::Method;
 use serde_json::Value;
 
-use crate::support::{App, Caller};
+use crate::support::{App, Caller, PASSWORD};
 
 const STAFF: [(&str, &str); 7] = [
     ("admin", "SUPER_ADMIN"),
@@ -47,7 +47,11 @@ async fn every_route_admits_its_roles_and_no_other() {
     let mut listed = listed_routes();
     let mut faults = Vec::new();
 
-    for (path, methods) in app.openapi().await["paths"].as_object().unwrap() {
+    let document = app.openapi().await;
+    let mut paths: Vec<_> = document["paths"].as_object().unwrap().iter().collect();
+    let ends_tokens = |path: &str| path.ends_with("/auth/logout") || path.ends_with("/auth/rotate-key");
+    paths.sort_by_key(|(path, _)| ends_tokens(path));
+    for (path, methods) in paths {
         for (method, operation) in methods.as_object().unwrap() {
             let method = method.to_uppercase();
             let Some(allowed) = listed.remove(&(method.clone(), path.clone())) else {
@@ -65,7 +69,9 @@ async fn every_route_admits_its_roles_and_no_other() {
                 faults.push(format!("{method} {path} gave {anonymous} with no token"));
             }
             for (username, role) in STAFF {
-                let code = code(&app.user(username).await, &method, path).await;
+                let caller =
+                    if ends_tokens(path) { app.sign_in(username, PASSWORD).await } else { app.user(username).await };
+                let code = code(&caller, &method, path).await;
                 let as_listed = if allows("buyer") {
                     code == 401
                 } else if role == "SUPER_ADMIN" || allows("all") || allows(role) {

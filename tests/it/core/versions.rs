@@ -19,6 +19,7 @@ const NEED_NO_VERSION: [(&str, &str); 5] = [
     (
         "they have one outcome, and send back nothing that was read",
         "core.change_password core.disable_user core.enable_user core.revoke_api_token core.set_password
+         core.rotate_signing_key core.sign_out
          house.hand_over outbox.pause_kind sale.revoke_tokens",
     ),
     (

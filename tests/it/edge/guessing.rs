@@ -1,6 +1,7 @@
 //! Guessing is slowed for the guesser, and not for the owner.
 
 use futures_util::future::join_all;
+use reqwest::Method;
 use serde_json::json;
 
 use super::from;
@@ -58,4 +59,14 @@ async fn one_client_gets_only_so_many_guesses_at_any_names() {
     let admitted = answers.iter().filter(|answer| answer.code != 429).count();
     assert!((60..150).contains(&admitted), "{admitted}");
     guess("192.0.2.2").await.refused(400);
+}
+
+#[tokio::test]
+async fn a_client_with_no_token_opens_only_so_many_pages() {
+    let app = App::with_config("visits_per_client_per_second = 1").await;
+    let open = async |address| from(&app, address).request(Method::GET, "/shop/sign-in").send().await.unwrap().status();
+    let statuses = join_all(["192.0.2.1"; 100].map(open)).await;
+    let count = |wanted| statuses.iter().filter(|status| **status == wanted).count();
+    assert!(count(200) >= 20 && count(429) > 0 && count(200) + count(429) == 100, "{statuses:?}");
+    assert_eq!(open("192.0.2.2").await, 200);
 }

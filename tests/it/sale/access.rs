@@ -110,3 +110,13 @@ async fn a_member_is_known_by_their_phone_and_facts_are_merged() {
     shop.admin("/members", json!({"phone": "13600000002", "email": "nobody"})).await.refused_for("email");
     shop.admin("/channels", json!({"code": "ota", "name": "又一个", "gmvWeight": 1})).await.refused(810_009);
 }
+
+#[tokio::test]
+async fn a_buyer_who_signed_out_gets_no_quote_and_no_room() {
+    let shop = Shop::start().await;
+    let buyer = shop.buyer().await;
+    shop.quote(&buyer, shop.stay(1, 1)).await.ok();
+    buyer.post("/v3/sale/auth/logout", Value::Null).await.ok();
+    shop.quote(&buyer, shop.stay(1, 1)).await.refused(401);
+    shop.order(&buyer, shop.stay(1, 1)).await.refused(401);
+}

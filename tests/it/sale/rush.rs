@@ -3,7 +3,7 @@ use std::collections::BTreeSet;
 use futures_util::stream::FuturesUnordered;
 use futures_util::{StreamExt, stream};
 use nix::sys::resource::{Resource, getrlimit, setrlimit};
-use serde_json::json;
+use serde_json::{Value, json};
 
 use super::*;
 use crate::support::Instance;
@@ -77,9 +77,11 @@ async fn two_thousand_buyers_and_the_desk_get_exactly_fifty_rooms_a_night() {
 
 /// Requests as the server sends them: `[member, day, nights, rooms, expectedTotal]`.
 async fn batch(shop: &Shop, requests: &[[i64; 5]]) -> Vec<String> {
+    let versions: Value = shop.sql.value("select jsonb_object_agg(id, token_version) from sale.member").await;
     let rows = (1..).zip(requests).map(|(n, &[member, day, nights, rooms, total])| {
-        json!({"n": n, "member_id": member, "token_version": 1, "channel_id": 1, "check_in": shop.date(day as i32),
-            "check_out": shop.date((day + nights) as i32), "rooms": rooms, "guests": 1, "expected_total": total})
+        json!({"n": n, "member_id": member, "token_version": versions[member.to_string()], "channel_id": 1,
+            "check_in": shop.date(day as i32), "check_out": shop.date((day + nights) as i32), "rooms": rooms,
+            "guests": 1, "expected_total": total})
     });
     let requests = format!(
         "array(select r from json_populate_recordset(null::sale.request, '{}') r)",
