@@ -5,10 +5,11 @@ use std::time::Duration;
 use anyhow::{Context, anyhow, ensure};
 use futures_util::FutureExt;
 use futures_util::future::BoxFuture;
+use lettre::address::Envelope;
 use lettre::message::Mailbox;
 use lettre::message::header::ContentType;
 use lettre::transport::smtp::authentication::Credentials;
-use lettre::{AsyncSmtpTransport, AsyncTransport, Message, Tokio1Executor};
+use lettre::{Address, AsyncSmtpTransport, AsyncTransport, Message, Tokio1Executor};
 
 use super::outcome::Receipt;
 use super::{Action, Adapter, Event, Finding, Limits, Outcome, transport};
@@ -76,11 +77,37 @@ impl Email {
         if let Err(note) = self.greet().await {
             return Outcome::not_sent(note);
         }
-        match self.smtp.send(message).await {
-            Ok(_) => Outcome::Accepted(Receipt::default()),
-            Err(cause) if cause.is_permanent() => Outcome::Refused(cause.to_string()),
-            Err(cause) if cause.is_transient() => Outcome::not_sent(cause.to_string()),
-            Err(cause) => Outcome::Unknown(cause.to_string()),
+        // The library ends a session at the first address that is refused, so each gets a session of its own.
+        let (mut failures, recipients, bytes) = (Vec::new(), message.envelope().to(), message.formatted());
+        for (place, recipient) in (1..).zip(recipients) {
+            if let Err(failure) = self.hand_over(recipient, &bytes).await {
+                tracing::error!("an e-mail did not reach address {place} of {}", recipients.len());
+                failures.push(failure);
+            }
+        }
+        let reached = recipients.len() - failures.len();
+        // With nobody reached, doubt outranks a passing failure, and that a refusal.
+        let rank =
+            |failure: &Outcome| (matches!(failure, Outcome::Unknown(_)), !matches!(failure, Outcome::Refused(_)));
+        match failures.into_iter().max_by_key(rank) {
+            Some(failure) if reached == 0 => failure,
+            Some(_) => {
+                let note = format!("reached {reached} of {} addresses", recipients.len());
+                Outcome::Accepted(Receipt::with_reference(Some(&note)))
+            }
+            None => Outcome::Accepted(Receipt::default()),
+        }
+    }
+
+    async fn hand_over(&self, recipient: &Address, message: &[u8]) -> Result<(), Outcome> {
+        let envelope =
+            Envelope::new(Some(self.from.email.clone()), vec![recipient.clone()]).expect("it has a recipient");
+        match tokio::time::timeout(self.timeout * 2, self.smtp.send_raw(&envelope, message)).await {
+            Ok(Ok(_)) => Ok(()),
+            Ok(Err(cause)) if cause.is_permanent() => Err(Outcome::Refused(cause.to_string())),
+            Ok(Err(cause)) if cause.is_transient() => Err(Outcome::not_sent(cause.to_string())),
+            Ok(Err(cause)) => Err(Outcome::Unknown(cause.to_string())),
+            Err(_) => Err(Outcome::Unknown("the session ran out of time".into())),
         }
     }
 }
@@ -99,6 +126,6 @@ impl Adapter for Email {
     }
 
     fn limits(&self) -> Limits {
-        Limits { time: self.timeout * 2, calls_at_once: 4 }
+        Limits { time: self.timeout * 2 * (1 + self.alerts_to.len() as u32), calls_at_once: 4 }
     }
 }

@@ -8,6 +8,7 @@ mod event;
 mod mews;
 mod outcome;
 mod pace;
+mod robot;
 pub mod simulator;
 mod transport;
 mod webhook;
@@ -72,14 +73,18 @@ impl Partner {
     }
 
     fn configure(role: &str, mut section: Section) -> anyhow::Result<Self> {
-        let kind = match role {
+        let mut kind = match role {
             "email" => "smtp".into(),
-            "webhook" => "webhook".into(),
+            "webhook" => String::new(),
             _ => section.text("kind")?,
         };
         let adapter: Box<dyn Adapter> = match (role, kind.as_str()) {
             ("email", _) => Box::new(email::Email::configure(&mut section)?),
-            ("webhook", _) => Box::new(webhook::Webhook::configure(&mut section)?),
+            ("webhook", _) => {
+                let (found, adapter) = webhook::configure(&mut section)?;
+                kind = found.into();
+                adapter
+            }
             (_, "bridge") => Box::new(bridge::Bridge::configure(role, &mut section)?),
             ("sms", "aliyun") => Box::new(aliyun::Aliyun::configure(&mut section)?),
             ("payment", "wechat") => Box::new(wechat::WeChat::configure(&mut section)?),

@@ -8,7 +8,7 @@ use super::transport::NoAnswer;
 use crate::db::Db;
 
 /// So that a call which waits its turn still ends within its lease.
-const LONGEST_WAIT: Duration = Duration::from_secs(40);
+pub const LONGEST_WAIT: Duration = Duration::from_secs(40);
 const LONGEST_HOLD: Duration = Duration::from_secs(30);
 
 pub struct Pace {

@@ -95,6 +95,12 @@ impl Transport {
         Ok(Answer { status, headers, body, note: format!("HTTP {} {start}", status.as_u16()).trim_end().into() })
     }
 
+    /// For an address that has nothing to read.
+    pub async fn reach(&self) -> Result<String, String> {
+        let answer = self.exchange(self.request(Method::HEAD, self.url.clone())).await.map_err(NoAnswer::note)?;
+        Ok(format!("it answers ({}); only a real event can test the secret", answer.note))
+    }
+
     fn no_answer(&self, error: reqwest::Error) -> NoAnswer {
         let (never_left, timed_out) = (error.is_connect() || error.is_builder(), error.is_timeout());
         let cause = anyhow::Error::new(error.without_url()).root_cause().to_string();

@@ -10,9 +10,10 @@ use serde_json::{Value, json};
 use standardwebhooks::{HEADER_WEBHOOK_ID, HEADER_WEBHOOK_SIGNATURE, HEADER_WEBHOOK_TIMESTAMP};
 
 use super::outcome::Receipt;
+use super::robot::{self, Chat, Robot};
 use super::transport::Transport;
 use super::{Action, Adapter, Event, Finding, Limits, Outcome};
-use crate::config::Section;
+use crate::config::{Secret, Section};
 use crate::db::Db;
 
 pub struct Signer(standardwebhooks::Webhook);
@@ -25,11 +26,14 @@ impl Signer {
     /// Reads `secret`, and the transport's keys.
     pub fn configure(section: &mut Section) -> anyhow::Result<(Self, Transport)> {
         let secret = section.secret("secret")?;
-        let signer = Self::new(secret.expose()).with_context(|| {
+        Ok((Self::of(&secret, section)?, Transport::configure(section, None, &[&secret])?))
+    }
+
+    fn of(secret: &Secret, section: &Section) -> anyhow::Result<Self> {
+        Self::new(secret.expose()).with_context(|| {
             let path = section.path("secret");
             format!("{path} must be whsec_ and then base64; make one with: echo whsec_$(openssl rand -base64 32)")
-        })?;
-        Ok((signer, Transport::configure(section, None, &[&secret])?))
+        })
     }
 
     pub fn sign(&self, request: RequestBuilder, id: &str, body: Option<&Value>) -> RequestBuilder {
@@ -56,16 +60,28 @@ pub struct Webhook {
     transport: Transport,
 }
 
-impl Webhook {
-    pub fn configure(section: &mut Section) -> anyhow::Result<Self> {
-        Signer::configure(section).map(|(signer, transport)| Self { signer, transport })
+/// The adapter of a `[webhook.…]` table, and its kind.
+pub fn configure(section: &mut Section) -> anyhow::Result<(&'static str, Box<dyn Adapter>)> {
+    let secret = section.has("secret").then(|| section.secret("secret")).transpose()?;
+    let transport = Transport::configure(section, None, &Vec::from_iter(&secret))?;
+    if let Some(chat) = Chat::configure(section, &transport.url)? {
+        return Ok((chat.name(), Box::new(Robot::new(chat, &section.name, secret, transport)?)));
     }
+    // Reading it again words the complaint that it is missing.
+    let secret = secret.map_or_else(|| section.secret("secret"), Ok)?;
+    Ok(("webhook", Box::new(Webhook { signer: Signer::of(&secret, section)?, transport })))
+}
 
+impl Webhook {
     async fn post(&self, event: &Event) -> Outcome {
         let Action::Webhook { r#type, data } = &event.action else { return Outcome::unsupported() };
         let body = json!({"type": r#type, "timestamp": event.created_at, "data": data});
         let request = self.transport.request(Method::POST, self.transport.url.clone());
         match self.transport.exchange(self.signer.sign(request, &event.key, Some(&body))).await {
+            Ok(answer) if answer.status.is_success() && robot::is_refusal(&answer) => {
+                tracing::error!("a webhook was refused by what seems to be a chat robot: give its table a `kind`");
+                Outcome::Refused(answer.note)
+            }
             Ok(answer) if answer.status.is_success() => Outcome::Accepted(Receipt::default()),
             Ok(answer) => answer.failure(event.in_doubt),
             Err(no_answer) => no_answer.into(),
@@ -83,14 +99,7 @@ impl Adapter for Webhook {
     }
 
     fn probe(&self) -> BoxFuture<'_, Result<String, String>> {
-        let request = self.transport.request(Method::HEAD, self.transport.url.clone());
-        let exchanged = self.transport.exchange(request);
-        exchanged
-            .map(|exchanged| match exchanged {
-                Ok(answer) => Ok(format!("it answers ({}); only a real event can test the secret", answer.note)),
-                Err(no_answer) => Err(no_answer.note()),
-            })
-            .boxed()
+        self.transport.reach().boxed()
     }
 
     fn limits(&self) -> Limits {

@@ -7,7 +7,8 @@ use tokio::sync::mpsc;
 use super::{Outbox, assert_state};
 
 /// Ends each mail with the next of `verdicts`; an empty one hangs up. It passes on all that the session said.
-async fn smtp(listener: TcpListener, verdicts: [&str; 4], sessions: mpsc::UnboundedSender<String>) {
+/// It knows no `gone@`.
+async fn smtp(listener: TcpListener, verdicts: [&str; 8], sessions: mpsc::UnboundedSender<String>) {
     let mut verdicts = verdicts.into_iter();
     loop {
         let (reader, mut writer) = listener.accept().await.unwrap().0.into_split();
@@ -21,6 +22,7 @@ async fn smtp(listener: TcpListener, verdicts: [&str; 4], sessions: mpsc::Unboun
                     verdicts.next().unwrap()
                 }
                 _ if in_data => continue,
+                _ if line.starts_with("RCPT TO:<gone@") => "550 no such user",
                 "DATA" => "354 go on",
                 _ if line.starts_with("EHLO") => "250-stand-in\r\n250 AUTH PLAIN",
                 _ if line.starts_with("AUTH") => "235 ok",
@@ -35,15 +37,16 @@ async fn smtp(listener: TcpListener, verdicts: [&str; 4], sessions: mpsc::Unboun
 }
 
 #[tokio::test]
-async fn an_alert_goes_by_email_once_and_each_smtp_reply_has_its_outcome() {
+async fn an_alert_goes_by_email_once_to_each_address_that_takes_it_and_each_smtp_reply_has_its_outcome() {
     let listener = TcpListener::bind("127.0.0.1:0").await.unwrap();
     let config = format!(
         "[email]\nurl = 'smtp://{}'\nusername = 'u'\npassword = 'p'\nfrom = 'Holdfast <holdfast@example.com>'\n\
-         alerts_to = ['a@example.com', 'b@example.com']\ntimeout_ms = 30000",
+         alerts_to = ['gone@example.com', 'a@example.com', 'b@example.com']\ntimeout_ms = 30000",
         listener.local_addr().unwrap()
     );
     let (sender, mut sessions) = mpsc::unbounded_channel();
-    tokio::spawn(smtp(listener, ["250 queued", "451 later", "554 no", ""], sender));
+    let verdicts = ["250 queued", "250 queued", "451 later", "554 no", "554 no", "554 no", "", "451 later"];
+    tokio::spawn(smtp(listener, verdicts, sender));
     let outbox = Outbox::with_config(&config).await;
 
     let ends = [("SUCCESS", "ACCEPTED"), ("PENDING", "NOT_SENT"), ("PENDING", "REFUSED"), ("QUARANTINED", "UNKNOWN")];
@@ -55,6 +58,7 @@ async fn an_alert_goes_by_email_once_and_each_smtp_reply_has_its_outcome() {
     }
     let session = sessions.recv().await.unwrap();
     assert!(session.contains("AUTH PLAIN AHUAcA==") && session.contains("Subject: [Holdfast] Trouble"), "{session}");
-    assert_eq!(session.matches("RCPT TO").count(), 2);
+    assert!(session.contains("RCPT TO:<a@") && sessions.recv().await.unwrap().contains("RCPT TO:<b@"));
+    assert_eq!(outbox.app.sql.count("ops.events where reference = 'reached 2 of 3 addresses'").await, 1);
     assert_eq!(outbox.app.sql.count("ops.anomalies where severity = 'HYGIENE'").await, 1);
 }

@@ -3,6 +3,7 @@
 mod aliyun;
 mod doctor;
 mod mews;
+mod robots;
 mod stand_ins;
 mod wechat;
 mod whole_sale;
