@@ -36,6 +36,10 @@ select name, every, succeeded_at, due_at, failures, last_error, description from
 where to_regproc(name) is not null order by name;
 comment on view ops.jobs is 'The scheduled jobs. The row of outbox.patrol is the patrol''s heartbeat.';
 
+create or replace view ops.backups as
+select id, kind, finished_at, file, bytes, error from outbox.backup order by id desc;
+comment on view ops.backups is 'Each backup that was made or tried, newest first. One with an error left no file.';
+
 create or replace function ops.settle_anomaly(
   p_anomaly_id bigint, p_outcome text, p_reason text, p_reference text = null
 ) returns void
@@ -90,3 +94,26 @@ begin
   return false;
 end $$;
 call outbox.define_job('ops.record_broken_invariants', '15 minutes', 'Run the invariant checks for the patrol.');
+
+-- The worker's call when the clock has stepped back. It is here because unpaid orders, too, would hold their rooms
+-- for as long as the step was.
+create or replace function ops.mend_after_clock_step() returns boolean
+language plpgsql volatile as $$
+declare
+  v_latest_expiry constant timestamptz := core.now() + core.setting('sale.payment_window')::interval;
+  v_step interval;
+begin
+  perform outbox.begin_as_system();
+  perform core.lock('outbox:clock', 0);
+  v_step := outbox.clock_step();
+  if v_step is not null then
+    update sale.room_order set expires_at = v_latest_expiry where id in (
+      select id from sale.room_order where status not in ('CONFIRMED', 'CANCELLED') and expires_at > v_latest_expiry
+      for update nowait);
+    perform outbox.reschedule(v_step);
+  end if;
+  return false;
+exception when lock_not_available then
+  return false;
+end $$;
+call outbox.run_as_command('ops.mend_after_clock_step()');

@@ -26,6 +26,7 @@ begin
       'lookUps', coalesce(jsonb_agg(distinct partner) filter (where status in ('QUARANTINED', 'SUCCESS')), '[]'),
       'strays', coalesce(bool_or(status = 'PROCESSING' or status = 'PENDING' and not outbox.has_partner(partner)),
         false),
+      'clockStepped', outbox.clock_step() is not null,
       'news', exists (select from outbox.due_news),
       'jobs', to_jsonb(array(
         select name from outbox.job where due_at <= (select core.now()) and to_regproc(name) is not null)))

@@ -20,6 +20,10 @@ insert into core.error (code, name, retryable, message_zh, message_en) values
     'ownerId must be an active user whose role may settle this anomaly'),
   (400, 'CALLBACK_MALFORMED', false, '回调内容格式不正确:%1$s', 'The callback is malformed: %1$s'),
   (401, 'CALLBACK_UNSIGNED', false, '回调的签名无效或已过期', 'The callback''s signature is wrong or stale'),
+  (503, 'DISK_FULL', true, '数据库的磁盘已满,本次操作未执行。请联系管理员腾出空间,之后系统会自动恢复',
+    'The database''s disk is full and nothing was done. Have an administrator free some space: it recovers by itself'),
+  (503, 'TOOK_TOO_LONG', false, '本次操作内容太多,超过了时限,未执行。请把文件或范围拆成几份,分别提交',
+    'This was too much to do within the time limit, and nothing was done: split the file or the range into parts'),
   (100003, 'ANOMALY_RESOLVED', false, '此异常已处理(%1$s),请刷新', 'This anomaly is already resolved (%1$s): refresh'),
   (100503, 'EVENT_IN_FLIGHT', true, '资源被占用,请稍后重试', 'The partner is being called right now: try again');
 

@@ -19,9 +19,11 @@
 \ir outcomes.sql
 \ir findings.sql
 \ir by_hand.sql
+\ir clock.sql
 \ir claims.sql
 \ir jobs.sql
 \ir patrol.sql
 \ir ledger.sql
 \ir kinds.sql
+\ir backups.sql
 \ir invariants.sql

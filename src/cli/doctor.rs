@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, bail, ensure};
 use futures_util::future::join_all;
 use tokio_postgres::Client;
+use tokio_postgres::error::SqlState;
 
 use super::Database;
 use crate::config::Config;
@@ -18,7 +19,7 @@ const USUAL_PARTNERS: [(&[&str], &str); 3] = [
 ];
 
 /// Each is true, or gives no row, when all is well.
-const NOTES: [(&str, &str); 4] = [
+const NOTES: [(&str, &str); 6] = [
     ("select current_setting('fsync')::boolean", "fsync is off: a power cut can lose confirmed bookings"),
     (
         "select core.setting('core.public_url') !~ '//(127\\.|localhost)'",
@@ -27,6 +28,15 @@ const NOTES: [(&str, &str); 4] = [
     (
         "select due_at > core.now() - interval '4 minutes' from ops.jobs where name = 'outbox.patrol'",
         "the patrol has not run in the last 5 minutes: is `holdfast serve` running?",
+    ),
+    (
+        "select exists (select from ops.backups where error is null and finished_at > core.now() - interval '2 days')",
+        "no backup of the last two days is on record: see `holdfast backup`",
+    ),
+    (
+        "select outcome = 'ACCEPTED' from ops.events where kind like 'outbox.alert%' and outcome is not null
+         order by id desc limit 1",
+        "the last alert was not delivered: see last_error in ops.events",
     ),
     (
         "select not exists (select from ops.event_kinds where paused_at is not null)",
@@ -92,7 +102,12 @@ async fn examine_database(data_dir: Option<PathBuf>, partners: Option<&Partners>
     }
 
     for (is_well, note) in NOTES {
-        if client.query_typed(is_well, &[]).await?.iter().any(|row| !row.get::<_, bool>(0)) {
+        let rows = match client.query_typed(is_well, &[]).await {
+            // A database that is yet to be upgraded.
+            Err(cause) if cause.code() == Some(&SqlState::UNDEFINED_TABLE) => continue,
+            rows => rows?,
+        };
+        if rows.iter().any(|row| !row.get::<_, bool>(0)) {
             println!("note  {note}");
         }
     }

@@ -1,10 +1,12 @@
 //! The command line.
 
+mod backup;
 mod check;
 mod database;
 mod demo;
 mod doctor;
 mod import;
+mod restore;
 mod sale;
 mod serve;
 mod user;
@@ -51,6 +53,18 @@ enum Command {
     },
     /// Migrate only
     Migrate,
+    /// Write the whole database to a new file
+    Backup {
+        /// [default: holdfast-DATE.dump, in the current folder]
+        file: Option<PathBuf>,
+    },
+    /// Load a backup into an empty database, and pause the outbox until a person has looked
+    Restore {
+        file: PathBuf,
+        /// If the database has data, back that up and then replace it
+        #[arg(long)]
+        replace: bool,
+    },
     /// Manage staff accounts
     #[command(subcommand)]
     User(user::Command),
@@ -100,10 +114,13 @@ async fn dispatch(Cli { command, data_dir }: Cli) -> anyhow::Result<()> {
             let database = Database::open(data_dir)?;
             database.insist_on_owning()?;
             database.migrate().await?;
+            backup::keep_daily(&database).await?;
             serve::run(listener, &database, &config).await
         }
         Command::Doctor { config } => doctor::run(config.as_deref(), data_dir).await,
         Command::Migrate => Database::open(data_dir)?.migrate().await,
+        Command::Backup { file } => backup::run(file, data_dir).await,
+        Command::Restore { file, replace } => restore::run(&file, replace, data_dir).await,
         Command::User(command) => user::run(command, data_dir).await,
         Command::Import(command) => import::run(command, data_dir).await,
         Command::TryXls => xls::try_out(),

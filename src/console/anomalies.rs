@@ -1,4 +1,4 @@
-//! The anomaly desk, and the outbox's queues.
+//! The anomaly desk, the outbox's queues, and the backups.
 
 use super::page::{Page, template};
 
@@ -15,5 +15,8 @@ pub fn pages() -> Vec<Page> {
         Page::staff("/outbox", "outbox.list_kinds", "对外发送|Outbox", template!("anomalies/outbox.html"))
             .read("kinds", "outbox.list_kinds(actor)")
             .menu(SECTION, "send"),
+        Page::staff("/backups", "outbox.list_backups", "备份|Backups", template!("anomalies/backups.html"))
+            .read("backups", "outbox.list_backups(actor)")
+            .menu(SECTION, "inbox"),
     ]
 }

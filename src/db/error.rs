@@ -7,6 +7,7 @@ use tokio_postgres::error::{DbError, Severity, SqlState};
 
 /// The SQLSTATE of `core.fail`.
 const REFUSAL: &str = "HF000";
+const DISK_FULL: &str = "DISK_FULL";
 
 #[derive(Debug)]
 pub enum Error {
@@ -61,6 +62,14 @@ impl Error {
         Self::Internal(cause.into())
     }
 
+    pub(super) fn disk_full() -> Self {
+        Self::named(DISK_FULL, [])
+    }
+
+    pub(super) fn is_disk_full(&self) -> bool {
+        matches!(self, Self::Named(DISK_FULL, _))
+    }
+
     fn from_refusal(error: &DbError) -> Option<Self> {
         if error.constraint() == Some("BUSY") {
             return serde_json::from_str(error.column()?).ok().map(Busy::into_error);
@@ -89,7 +98,18 @@ impl From<tokio_postgres::Error> for Error {
         // A backend that is ended while it commits reports FATAL too, and a pooler reports class 08.
         if reported.parsed_severity() != Some(Severity::Error) || state.code().starts_with("08") {
             Self::OutcomeUnknown(cause)
-        } else if [SqlState::QUERY_CANCELED, SqlState::READ_ONLY_SQL_TRANSACTION].contains(state) {
+        } else if *state == SqlState::DISK_FULL {
+            Self::disk_full()
+        } else if *state == SqlState::OUT_OF_MEMORY && reported.hint().is_some_and(|hint| hint.contains("max_locks_")) {
+            // The lock table is full. In one queue, the commands that filled it take turns and so fit.
+            tracing::warn!("PostgreSQL's lock table is full; if that is frequent, raise max_locks_per_transaction");
+            Self::Busy(Busy { queue: Some("the lock table".into()), ..Busy::unqueued() })
+        } else if *state == SqlState::QUERY_CANCELED && !reported.message().contains("user request") {
+            tracing::warn!("a statement ran out of time: {cause}");
+            Self::named("TOOK_TOO_LONG", [])
+        } else if state.code().starts_with("53")
+            || [SqlState::QUERY_CANCELED, SqlState::READ_ONLY_SQL_TRANSACTION].contains(state)
+        {
             Self::Unavailable(cause)
         } else {
             Self::Internal(cause)

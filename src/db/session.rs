@@ -2,6 +2,7 @@
 //! nothing behind a pooler such as PgBouncer, where the next transaction may get another.
 
 use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::Duration;
 
 use deadpool_postgres::Object;
 use tokio_postgres::types::Type;
@@ -12,6 +13,8 @@ use super::{Error, Statement, Target};
 /// A pooler opens its sessions itself and passes our name on with SET, so the name's source tells the two apart.
 const IS_OURS: &str = "select source = 'client' and setting = $1 from pg_settings where name = 'application_name'";
 const SETTINGS: &str = "set statement_timeout = '60s'; set default_transaction_isolation = 'read committed'";
+/// Well past that timeout. A session that is still silent then is frozen, even if the others are not.
+const LONGEST_SILENCE: Duration = Duration::from_secs(75);
 
 pub struct Sessions {
     application_name: String,
@@ -31,6 +34,11 @@ impl Sessions {
             tracing::info!("behind a connection pooler: statements will not be prepared");
         }
         Ok(())
+    }
+
+    /// Behind a pooler the timeout is the role's, which we do not know.
+    pub fn longest_silence(&self) -> Option<Duration> {
+        (!self.any_shared.load(Ordering::SeqCst)).then_some(LONGEST_SILENCE)
     }
 
     /// Runs a statement that returns one text value.

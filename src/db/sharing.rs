@@ -12,8 +12,7 @@ use anyhow::anyhow;
 use tokio::sync::oneshot;
 use tokio::time::{Instant, timeout};
 
-use super::error::Busy;
-use super::{Db, Error, Statement, give_back, statement};
+use super::{Db, Error, Statement, statement};
 
 /// Each command may open a subtransaction, and PostgreSQL slows down past 64 of them.
 const MOST_SHARING: usize = 16;
@@ -76,7 +75,7 @@ async fn drain(db: Db, subject: i64) {
 async fn run(db: Db, mut batch: Vec<Waiting>) {
     let now = Instant::now();
     for late in batch.extract_if(.., |waiting| waiting.deadline <= now) {
-        late.answer.send(Some(Err(Error::Busy(Busy::unqueued())))).ok();
+        late.answer.send(Some(Err(db.no_connection_in_time()))).ok();
     }
     let Some(deadline) = batch.iter().map(|waiting| waiting.deadline).min() else { return };
     metrics::histogram!("holdfast_desk_batch_size").record(batch.len() as f64);
@@ -87,11 +86,7 @@ async fn run(db: Db, mut batch: Vec<Waiting>) {
         return;
     }
     let together = Statement::together(batch.iter().map(|waiting| &waiting.statement));
-    let result = async {
-        let connection = db.connection(deadline).await?;
-        give_back(together.run(&connection).await, connection).await
-    };
-    let result = result.await;
+    let result = async { db.rows_on(db.connection(deadline).await?, &together).await }.await;
     for (column, waiting) in batch.into_iter().enumerate() {
         let answer = match &result {
             Ok(rows) => Some(statement::text(rows, column)),

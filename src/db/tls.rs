@@ -25,8 +25,7 @@ pub fn connector(
     roots: Option<&str>,
     identity: Option<(String, String)>,
 ) -> anyhow::Result<MakeRustlsConnect> {
-    let home_roots = std::env::home_dir().map(|home| home.join(".postgresql/root.crt")).filter(|path| path.exists());
-    let trusted = match roots.or(home_roots.as_deref().and_then(|path| path.to_str())) {
+    let trusted = match roots {
         _ if verify == Verify::Nothing => Vec::new(),
         None | Some("system") => rustls_native_certs::load_native_certs().certs,
         Some(path) => certificates(path)?,

@@ -1,6 +1,7 @@
 //! The outbox, the anomaly ledger and the patrol. Their rules are in `sql/outbox`; this runs them and calls partners.
 
 mod anomalies;
+mod backups;
 mod callbacks;
 mod kinds;
 mod lane;
@@ -19,6 +20,7 @@ use crate::http::{Api, App, Reply};
 pub fn routes(api: &mut Api) {
     anomalies::routes(api);
     kinds::routes(api);
+    backups::routes(api);
     callbacks::routes(api);
 }
 

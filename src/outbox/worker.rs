@@ -32,6 +32,7 @@ struct DueWork {
     look_ups: Vec<String>,
     strays: bool,
     news: bool,
+    clock_stepped: bool,
     jobs: Vec<String>,
 }
 
@@ -119,7 +120,11 @@ impl Worker {
         let look_ups = due.look_ups.into_iter().map(|partner| (Errand::LookUp, partner));
         sends.chain(look_ups).filter_map(|lane| lanes.get(&lane)).for_each(|bell| bell.notify_one());
 
-        for (is_due, function) in [(due.strays, "outbox.sweep_strays"), (due.news, "outbox.deliver_news")] {
+        for (is_due, function) in [
+            (due.strays, "outbox.sweep_strays"),
+            (due.news, "outbox.deliver_news"),
+            (due.clock_stepped, "ops.mend_after_clock_step"),
+        ] {
             if is_due {
                 self.ring(Chore { function, job: None });
             }

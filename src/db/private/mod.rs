@@ -1,7 +1,8 @@
 //! A real PostgreSQL of our own, on a Unix socket in a private folder, that never outlives this process.
 
-mod binaries;
+pub mod binaries;
 pub mod folders;
+mod keeper;
 
 use std::fs::{self, DirBuilder, File};
 use std::os::unix::fs::DirBuilderExt;
@@ -15,10 +16,13 @@ use anyhow::{Context, bail, ensure};
 use nix::unistd::{User, geteuid};
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 
+const LOG: &str = "server.log";
 const DEFAULT_PORT: u16 = 5432;
 const LONGEST_SOCKET_PATH_BYTES: usize = 103;
 /// Long enough for crash recovery.
 const START_TIME_LIMIT: Duration = Duration::from_secs(300);
+/// A group's plan takes a lock for each of its orders, and the usual 64 are too few for many at once.
+const LOCK_TABLE: &str = "max_locks_per_transaction=512";
 const UNSAFE_IN_URL: &AsciiSet = &NON_ALPHANUMERIC.remove(b'/').remove(b'.').remove(b'-').remove(b'_');
 
 /// Runs the server, stops it when our end of the pipe closes, however we end, and then removes the folder `$0`.
@@ -36,8 +40,9 @@ pub struct PrivatePostgres {
     programs: PathBuf,
     /// It names the socket too.
     port: u16,
-    /// `None` when the server is another process's.
+    /// A server has one of these two, unless it is another process's.
     watchdog: Option<Child>,
+    keeper: Option<keeper::Keeper>,
     _ownership: Option<File>,
 }
 
@@ -56,7 +61,7 @@ impl PrivatePostgres {
         Ok(server)
     }
 
-    /// The server of a data folder: started here, or joined if another process runs it.
+    /// The server of a data folder: started here and kept running, or joined if another process runs it.
     pub fn durable(data_folder: &Path) -> anyhow::Result<Self> {
         fs::create_dir_all(data_folder).with_context(|| format!("cannot create {}", data_folder.display()))?;
         let data_folder = data_folder.canonicalize()?;
@@ -78,7 +83,9 @@ impl PrivatePostgres {
         }
         // The server of an owner that was killed may still be stopping.
         server.wait_until(|server| Ok(!server.is_listening()))?;
-        server.start(&[], Path::new(""))?;
+        let command = server.start(&[LOCK_TABLE], Path::new(""))?;
+        let log = server.cluster.join(LOG).display().to_string();
+        server.keeper = server.watchdog.take().map(|watchdog| keeper::Keeper::start(watchdog, command, log));
         Ok(server)
     }
 
@@ -94,7 +101,11 @@ impl PrivatePostgres {
     }
 
     pub(crate) fn is_ours(&self) -> bool {
-        self.watchdog.is_some()
+        self.watchdog.is_some() || self.keeper.is_some()
+    }
+
+    pub(crate) fn folder(&self) -> &Path {
+        &self.cluster
     }
 
     fn at(cluster: PathBuf) -> anyhow::Result<Self> {
@@ -104,7 +115,14 @@ impl PrivatePostgres {
             cluster.display()
         );
         let major = fs::read_to_string(cluster.join("PG_VERSION")).ok().and_then(|text| text.trim().parse().ok());
-        Ok(Self { programs: binaries::find(major)?, cluster, port: DEFAULT_PORT, watchdog: None, _ownership: None })
+        Ok(Self {
+            programs: binaries::find(major)?,
+            cluster,
+            port: DEFAULT_PORT,
+            watchdog: None,
+            keeper: None,
+            _ownership: None,
+        })
     }
 
     fn initialise(&self, folder: &Path, options: &[&str]) -> anyhow::Result<()> {
@@ -120,8 +138,9 @@ impl PrivatePostgres {
         Ok(())
     }
 
-    fn start(&mut self, settings: &[&str], remove_afterwards: &Path) -> anyhow::Result<()> {
-        let log_path = self.cluster.join("server.log");
+    /// Returns the command, which can start it again.
+    fn start(&mut self, settings: &[&str], remove_afterwards: &Path) -> anyhow::Result<Command> {
+        let log_path = self.cluster.join(LOG);
         let mut log = File::options().create(true).append(true).read(true).open(&log_path)?;
         let log_start = log.metadata()?.len();
         let mut watchdog = command("/bin/sh")?;
@@ -147,7 +166,8 @@ impl PrivatePostgres {
                 bail!("PostgreSQL did not start:\n{}", std::io::read_to_string(&log)?);
             }
             Ok(server.is_ready())
-        })
+        })?;
+        Ok(watchdog)
     }
 
     fn is_listening(&self) -> bool {

@@ -87,8 +87,26 @@ async fn check_fails_on_a_finding() {
 #[test]
 fn a_start_that_cannot_work_says_why() {
     let demo = failure(holdfast().args(["demo", "--listen", "127.0.0.1:0"]).env("HOLDFAST_PG_BIN", "/no/such/folder"));
-    assert!(demo.contains("apt-get install postgresql"), "{demo}");
+    assert!(demo.contains("apt-get install postgresql") && demo.contains("postgresql-contrib"), "{demo}");
     let unreachable =
         failure(holdfast().arg("migrate").env("DATABASE_URL", "postgresql://u:hunter2@/db?host=/no/such/folder"));
     assert!(unreachable.contains("cannot reach the database") && !unreachable.contains("hunter2"), "{unreachable}");
+}
+
+#[test]
+fn a_downloaded_postgresql_that_lacks_a_library_says_so_and_is_kept() {
+    // The data is of a version that is installed nowhere else.
+    let folder = tempfile::tempdir_in("/tmp").unwrap();
+    let complaint = "error while loading shared libraries: libxml2.so.2";
+    let script = format!("#!/bin/sh\necho '{complaint}' >&2; exit 127");
+    for (name, text) in [("postgres/PG_VERSION", "99"), ("postgresql-99/bin/postgres", &script)] {
+        let file = folder.path().join(name);
+        std::fs::create_dir_all(file.parent().unwrap()).unwrap();
+        // Written by another process: a file that any child of ours has open cannot be run.
+        succeed(Command::new("sh").args(["-c", r#"echo "$1" > "$0" && chmod +x "$0""#]).arg(file).arg(text));
+    }
+    let mut migrate = holdfast();
+    migrate.args(["migrate", "--data-dir"]).arg(folder.path());
+    let said = failure(migrate.env_remove("HOLDFAST_PG_BIN").env("CACHE_DIRECTORY", folder.path()));
+    assert!(said.contains(complaint) && !said.contains("Downloading"), "{said}");
 }

@@ -1,7 +1,7 @@
 use holdfast::PrivatePostgres;
 use nix::sys::signal::{Signal, kill};
-use nix::unistd::Pid;
 
+use super::freeze::postmaster;
 use super::neighbour::Neighbour;
 use super::traffic::Traffic;
 use crate::support::{Caller, Instance, Sql, create_with_fixtures, folder_of, free_port, succeed};
@@ -34,8 +34,7 @@ async fn failing_over_to_a_synchronous_standby_loses_nothing_acknowledged() {
     let traffic = Traffic::start(&on_primary, &[&instances[0].base, &instances[1].base]).await;
     traffic.wait_for_more(100).await;
 
-    let pid_file = std::fs::read_to_string(format!("{}/postmaster.pid", folder_of(&primary))).unwrap();
-    kill(Pid::from_raw(pid_file.lines().next().unwrap().parse().unwrap()), Signal::SIGQUIT).unwrap();
+    kill(postmaster(&folder_of(&primary)), Signal::SIGQUIT).unwrap();
     drop(primary);
     Caller::anonymous(&instances[0].base).get("/readyz").await.refused(503);
     let on_standby = Sql::connect(&standby_url).await;

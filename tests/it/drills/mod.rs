@@ -2,9 +2,14 @@
 
 mod backup;
 mod database_roles;
+mod examples;
 mod failover;
 mod faults;
+mod freeze;
 mod neighbour;
+mod outages;
+mod own_folder;
 mod pgbouncer;
+mod restore;
 mod traffic;
 mod upgrade;

@@ -1,6 +1,7 @@
 //! The outbox, with kinds of the tests' own (`kinds.sql`) and the simulated partner.
 
 mod alerts;
+mod clock;
 mod crashes;
 mod ledger;
 mod money;

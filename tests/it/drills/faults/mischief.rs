@@ -11,7 +11,8 @@ use super::stage::Stage;
 use crate::support::eventually;
 use crate::support::partner::{Manner, Service};
 
-const FAULTS: [&str; 3] = ["instance killed", "connections cut", "PostgreSQL crashed"];
+const FAULTS: [&str; 6] =
+    ["instance killed", "connections cut", "PostgreSQL crashed", "clock stepped", "PostgreSQL frozen", "restored"];
 const MANNERS: [Manner; 7] = [
     Manner::LoseReply,
     Manner::Hold,
@@ -55,6 +56,16 @@ pub async fn make(stage: &Stage, mut rng: Rng, operations: usize) -> BTreeMap<&'
                     "select pg_terminate_backend(pid) from pg_stat_activity where application_name like 'holdfast%'",
                 )
                 .await;
+            }
+            "restored" => stage.restore().await,
+            "PostgreSQL frozen" => stage.freeze().await,
+            "clock stepped" => {
+                sql.advance_clock("8 hours").await;
+                sql.wait_until("select due_at > now() + '7 hours' from ops.jobs where name = 'sale.expire_orders'")
+                    .await;
+                tokio::time::sleep(Duration::from_secs(1)).await;
+                sql.advance_clock("-8 hours").await;
+                sql.wait_until("outbox.clock_step() is null").await;
             }
             _ => {
                 // The postmaster answers a killed backend by ending all the others and replaying its log.

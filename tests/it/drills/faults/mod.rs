@@ -1,5 +1,6 @@
-//! Desk, fleet and sale work through two instances, while instances die, PostgreSQL crashes and partners misbehave.
-//! Afterwards every call, the database and the partners' own books must tell one story.
+//! Desk, fleet and sale work through two instances, while instances die, PostgreSQL crashes, freezes and is restored,
+//! the clock steps and partners misbehave. Afterwards every call, the database and the partners' own books must
+//! tell one story.
 //!
 //! `SEED` chooses the work and the faults, but not the threads' timing. `DRILL_OPERATIONS` sets the length.
 

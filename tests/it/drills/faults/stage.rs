@@ -11,8 +11,11 @@ use serde_json::json;
 
 use super::history::History;
 use super::work::Memory;
+use crate::drills::freeze::freeze;
 use crate::support::partner::Partner;
-use crate::support::{Caller, Instance, PASSWORD, Sql, create_with_fixtures, eventually};
+use crate::support::{
+    Caller, Instance, PASSWORD, Sql, create_with_fixtures, eventually, folder_of, holdfast, psql, succeed,
+};
 
 pub const DRIVERS: i64 = 20;
 pub const MEMBERS: usize = 100;
@@ -31,6 +34,8 @@ pub struct Stage {
     pub buyers: Vec<Caller>,
     start: Date,
     config: String,
+    /// A restore installs the rules afresh.
+    planted_bug: String,
     postgres: PrivatePostgres,
 }
 
@@ -80,6 +85,7 @@ impl Stage {
             admin,
             partner,
             config,
+            planted_bug: planted_bug.into(),
             postgres,
         }
     }
@@ -102,6 +108,47 @@ impl Stage {
         let successor = Instance::serve(&self.postgres.url(DATABASE), &self.config);
         let killed = std::mem::replace(&mut self.instances.lock().unwrap()[which], successor);
         self.history.read_log(&killed.log());
+    }
+
+    /// Until each instance has given up on it.
+    pub async fn freeze(&self) {
+        let bases = self.instances.lock().unwrap().each_ref().map(|instance| instance.base.clone());
+        let frozen = freeze(&folder_of(&self.postgres));
+        for base in &bases {
+            self.admin.at(base).get("/v3/admin/auth/me").await.refused(503);
+        }
+        let have_noticed = |instances: &[Instance; 2]| {
+            let is_frozen = |log: String| log.rfind("stopped answering") > log.rfind("answers again");
+            instances.iter().all(|instance| is_frozen(instance.log()))
+        };
+        eventually("both give up", || async { have_noticed(&self.instances.lock().unwrap()) }).await;
+        drop(frozen);
+    }
+
+    /// Both instances die with work under way, and the database is replaced by a backup of that moment.
+    pub async fn restore(&self) {
+        let (url, folder) = (self.postgres.url(DATABASE), tempfile::tempdir().unwrap());
+        let in_psql = |sql: &str| succeed(psql(&self.postgres, DATABASE).args(["-Atc", sql]));
+        // The callers wait for this lock, or the outage would use the run up.
+        tokio::task::block_in_place(|| {
+            let mut instances = self.instances.lock().unwrap();
+            for instance in instances.iter_mut() {
+                instance.kill();
+                self.history.read_log(&instance.log());
+            }
+            // A statement outlives its caller, and must not commit after the backup.
+            in_psql(
+                "select pg_terminate_backend(pid, 30000) from pg_stat_activity where application_name ~ '^holdfast'",
+            );
+            for args in [&["backup", "drill.dump"][..], &["restore", "--replace", "drill.dump"]] {
+                succeed(holdfast().args(args).env("DATABASE_URL", &url).current_dir(&folder));
+            }
+            in_psql(&self.planted_bug);
+            *instances = [(); 2].map(|()| Instance::serve(&url, &self.config));
+        });
+        let sql = self.sql().await;
+        assert_eq!(sql.count("ops.event_kinds where paused_at is null and kind !~ 'alert'").await, 0);
+        sql.run("select ops.settle_anomaly(outbox.unreviewed_restore(), 'RESOLVED', '演练')").await;
     }
 
     /// Lets leases, back-offs and payment windows run out, with no more faults, until only a person could do more.

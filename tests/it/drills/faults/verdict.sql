@@ -99,6 +99,8 @@ union all
 -- A drill in which nothing happened would prove nothing.
 select 'the drill reached everything', what from (values
   ('a confirmed order', exists (select from drill.sale where status = 'CONFIRMED')),
+  ('a clock step', exists (select from outbox.anomaly where type = 'CLOCK_STEPPED')),
+  ('a restore', exists (select from outbox.anomaly where type = 'RESTORED')),
   ('a refund', exists (select from drill.sale where refunds > 0)),
   ('an unknown call', exists (select from drill.call where outcome = 'unknown')),
   ('an unknown send', exists (select from outbox.attempt where result = 'UNKNOWN'))
