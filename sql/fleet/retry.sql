@@ -47,7 +47,8 @@ begin
   end if;
   perform fleet.fail_retry_under_way() from fleet.hold_notification
   where (assignment_group_id, generation) = (p_group_id, p_generation)
-    and look_up_until > core.now() and look_up_lease is distinct from p_lease;
+    and look_up_until > core.now() and look_up_until <= core.now() + interval '30 seconds'
+    and look_up_lease is distinct from p_lease;
   return true;
 end $$;
 

@@ -20,6 +20,8 @@ begin
 
   perform from core.audit
   where subject_id = p_requirement_id and subject_kind = 'requirement' and at > v_since and op_type = p_op_type
+    -- A stamp from a clock that was fast would keep the window shut for hours.
+    and at <= core.now()
     and (p_day_number is null or (detail ->> 'dayNumber')::integer = p_day_number);
   if found then
     perform core.fail('REPEATED');

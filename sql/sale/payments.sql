@@ -140,7 +140,8 @@ begin
   if p_news = 'COMPLETED' then
     perform sale.receive(v_order, 'ONLINE', p_event.key);
   elsif p_news in ('ACCEPTED', 'NO_PARTNER') and v_order.status = 'CREATING' and v_order.cancel_reason is null then
-    update sale.room_order set status = 'PAYING', expires_at = (p_event.payload ->> 'expires_at')::timestamptz
+    update sale.room_order set status = 'PAYING', expires_at = least((p_event.payload ->> 'expires_at')::timestamptz,
+      core.now() + core.setting('sale.payment_window')::interval)
     where id = v_order.id;
   elsif p_news in ('REFUSED', 'WITHDRAWN', 'ABORTED') then
     perform sale.cancel(array[v_order.id], 'PAYMENT_FAILED') where v_order.paid_at is null;

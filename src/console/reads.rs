@@ -41,6 +41,9 @@ impl Reads {
             }
             columns += &format!(", '{name}', {sql}");
         }
+        if gate.is_some() {
+            columns += ", 'unreviewedRestore', outbox.unreviewed_restore()";
+        }
         let (me, role) = match gate {
             Some(gate) => ("core.read_own_user(actor)", format!(", core.authorize(actor, '{gate}') actor_role")),
             None => ("null", String::new()),

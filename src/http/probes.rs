@@ -14,7 +14,7 @@ use metrics_exporter_prometheus::{Matcher, PrometheusBuilder};
 
 use super::{App, Reply, client, envelope, token};
 use crate::config::Secret;
-use crate::db::{Error, Statement};
+use crate::db::Error;
 
 const READY_TIME_LIMIT: Duration = Duration::from_secs(2);
 const BUCKET_SECONDS: [f64; 11] = [0.001, 0.0025, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 1.0, 3.0, 10.0];
@@ -53,12 +53,6 @@ pub fn routes(metrics_token: Option<Secret>) -> anyhow::Result<Router<Arc<App>>>
 }
 
 async fn ready(State(app): State<Arc<App>>) -> Reply<Response> {
-    let probe =
-        app.db.rows(Statement::new("select from core.installed_rules where not pg_is_in_recovery()", Vec::new()));
-    match tokio::time::timeout(READY_TIME_LIMIT, probe).await {
-        Ok(Ok(rows)) if !rows.is_empty() => Ok(envelope::success(&())),
-        Ok(Ok(_)) => Err(Error::Unavailable(anyhow::anyhow!("it is a standby"))),
-        Ok(Err(cause)) => Err(Error::Unavailable(cause.into())),
-        Err(cause) => Err(Error::Unavailable(cause.into())),
-    }
+    let checked = tokio::time::timeout(READY_TIME_LIMIT, app.db.check_ready()).await;
+    checked.map_err(|cause| Error::Unavailable(cause.into()))?.map(|()| envelope::success(&()))
 }

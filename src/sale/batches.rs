@@ -66,7 +66,7 @@ async fn drain(app: Arc<App>, lane: Lane) {
     let mut batch = Vec::new();
     loop {
         let _connection = CONNECTIONS.acquire().await;
-        if !fill(lane, &mut batch) {
+        if !fill(&app.db, lane, &mut batch) {
             return;
         }
         batch = run(&app, lane, batch).await;
@@ -74,7 +74,7 @@ async fn drain(app: Arc<App>, lane: Lane) {
 }
 
 /// Adds arrivals behind the requests that are to be tried again. If there are none of either, closes the lane.
-fn fill(lane: Lane, batch: &mut Vec<Waiting>) -> bool {
+fn fill(db: &Db, lane: Lane, batch: &mut Vec<Waiting>) -> bool {
     let mut lanes = lanes();
     let queue = lanes.entry(lane).or_default();
     // Those tried again do not count, so that however many are stuck, the others still move.
@@ -83,7 +83,7 @@ fn fill(lane: Lane, batch: &mut Vec<Waiting>) -> bool {
         && let Some(waiting) = queue.pop_front()
     {
         if waiting.since.elapsed() > LONGEST_WAIT {
-            waiting.answer.send(Err(crowded())).ok();
+            waiting.answer.send(Err(db.unless_silent(crowded()))).ok();
         } else if !waiting.answer.is_closed() {
             batch.push(waiting);
         }
@@ -165,6 +165,7 @@ fn outcome(app: &App, row: &Row, since: Instant) -> Option<Reply<String>> {
 fn copy(error: &Error) -> Error {
     match error {
         Error::Refused(message) => Error::Refused(message.clone()),
+        Error::Named(name, values) => Error::Named(name, values.clone()),
         Error::Busy(_) => Error::named("BUSY", []),
         Error::Unavailable(cause) => Error::Unavailable(anyhow!("{cause:#}")),
         Error::OutcomeUnknown(cause) => Error::OutcomeUnknown(anyhow!("{cause:#}")),
