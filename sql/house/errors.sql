@@ -102,6 +102,7 @@ insert into core.error (code, name, retryable, message_zh, message_en) values
     'The order has rooms, and nobody owns departure %1$s: claim the group first, or clear the rooms'),
   (809047, 'GROUP_ITEM_UNUSED', false, '第 %1$s 天:团里没有可配房的订单还缺%2$s的房间;要换掉已确认的房,请填写换房原因',
     'Day %1$s: no open order of the group lacks a room in %2$s. To replace confirmed rooms, give a replaceReason'),
-  (809048, 'GROUP_RIVALS', false, '%1$s 订单 %2$s 需要 %3$s 间,这样确认会订下 %4$s 间(%5$s)。请选择确认哪些房',
-    'On %1$s order %2$s needs %3$s room(s), and this would book %4$s (%5$s): choose which to confirm'),
+  (809048, 'GROUP_RIVALS', false,
+    '%1$s 订单 %2$s 需要 %3$s 间,这样确认会订下 %4$s 间(%5$s)。请选择确认哪些房,或先在该订单里改间数',
+    'On %1$s order %2$s needs %3$s room(s), and this would book %4$s (%5$s): choose, or first recount on that order'),
   (809049, 'GROUP_OVER', false, '团期 %1$s 的行程已经结束,不能散团', 'The trip of departure %1$s is over: it cannot be disbanded');

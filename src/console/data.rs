@@ -156,6 +156,10 @@ impl Data {
         Self::Object(fields.split_whitespace().map(|field| (field.into(), self[field].clone())).collect())
     }
 
+    pub fn each_only(&self, fields: &str) -> Self {
+        Self::List(self.into_iter().map(|entry| entry.only(fields)).collect())
+    }
+
     /// For `data-values`, which fills a dialog.
     pub fn json(&self) -> String {
         serde_json::to_string(self).unwrap_or_default()

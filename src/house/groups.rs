@@ -130,6 +130,8 @@ struct GroupRoomsOut {
     reply_note: Option<String>,
     /// For `keepAssignmentIds`.
     confirmable_ids: Vec<Id>,
+    /// The open orders that these rows are for.
+    requirement_ids: Vec<Id>,
 }
 
 #[derive(Deserialize, Serialize, ToSchema)]
@@ -198,6 +200,8 @@ struct GroupItemIn {
     replace_reason: Option<Text>,
     /// If absent, every order that sleeps in the hotel's city that night.
     requirement_ids: Option<Vec<Id>>,
+    /// Of the rows that already have this room type, `ALL` keep their terms, or the `CONFIRMED` ones do.
+    keep_rows: Option<Text>,
 }
 
 #[derive(Deserialize, Serialize, ToSchema)]

@@ -27,8 +27,8 @@ language sql stable as $$
 $$;
 
 -- Who gets an item, and how many rooms. It is for the members that it names, or else for those who sleep in its
--- hotel's city. Of the latter, it goes to those who lack it; if none do, to those who are asking for it; and only if
--- all have it confirmed, to those. So planning for a late joiner touches nobody else.
+-- hotel's city. Of the latter, it goes to those who lack it, or some of it; if none do, to those who are asking for it;
+-- and only if all have it confirmed, to those. So planning for a late joiner touches nobody else.
 -- A day with a `replaceReason` starts afresh, for everyone.
 create or replace function house.plan_shares(p_group house.tour_group, p_items house.item[], p_given jsonb)
 returns table (item_number integer, requirement_id bigint, item house.item, spared_ids bigint[])
@@ -37,39 +37,48 @@ language sql stable as $$
     select day_number, count(replace_reason) > 0 as replaces, array_agg(room_type_id) as room_type_ids
     from unnest(p_items) group by day_number
   ), wanted as (
-    select i.ordinality::integer as item_number, m.id as requirement_id, n.day_number, had.spared_ids,
-      greatest(n.room_count - had.elsewhere, had.confirmed_here) as room_count,
-      coalesce(had.confirmed_deducts, i.deduct_inventory) as deduct_inventory,
-      case when d.replaces or named.ids is not null then 0 else had.standing end as standing
+    select i.ordinality::integer as item_number, m.id as requirement_id, n.day_number, had.spared_ids, share.room_count,
+      case when own.id is not null and given.keep_rows = 'ALL' then jsonb_build_object('proto_price', own.proto_price,
+          'settlement_price', own.settlement_price, 'settle_type', own.settle_type,
+          'deduct_inventory', own.deduct_inventory)
+        when own.status = 'CONFIRMED' then jsonb_build_object('deduct_inventory', own.deduct_inventory)
+        else '{}' end as kept_terms,
+      case when d.replaces or given.ids is not null or own.id is null or own.room_count < share.room_count then 0
+        when own.status = 'CONFIRMED' then 2 else 1 end as standing
     from unnest(p_items) with ordinality i
     join planned_day d on d.day_number = i.day_number
     join stock.hotel h on h.id = i.hotel_id
-    cross join lateral (select nullif(p_given -> (i.ordinality::integer - 1) -> 'requirementIds', 'null')) named (ids)
+    cross join lateral (
+      select nullif(item -> 'requirementIds', 'null'), item ->> 'keepRows'
+      from (select p_given -> (i.ordinality::integer - 1)) sent (item)
+    ) given (ids, keep_rows)
     cross join house.bookable_members(p_group) m
     join house.night n on n.requirement_id = m.id and n.day_number = i.day_number + (p_group.start_date - m.start_date)
+    left join house.assignment own on own.requirement_id = m.id and own.day_number = n.day_number
+      and own.room_type_id = i.room_type_id and own.deleted_at is null
     cross join lateral (
-      select coalesce(sum(secured) filter (where not is_here), 0) as elsewhere,
-        coalesce(sum(a.room_count) filter (where is_here and a.status = 'CONFIRMED'), 0) as confirmed_here,
-        bool_or(a.deduct_inventory) filter (where is_here and a.status = 'CONFIRMED') as confirmed_deducts,
-        coalesce(max(case a.status when 'CONFIRMED' then 2 else 1 end) filter (where is_here), 0) as standing,
+      select coalesce(sum(secured) filter (where a.room_type_id <> i.room_type_id), 0) as elsewhere,
         array_agg(a.id) filter (where secured > 0 or a.room_type_id = any (d.room_type_ids)) as spared_ids
-      from house.assignment a, lateral (
-        select a.room_type_id = i.room_type_id, case when d.replaces then 0 else house.secured_count(a) end
-      ) judged (is_here, secured)
+      from house.assignment a, lateral (select case when d.replaces then 0 else house.secured_count(a) end) s (secured)
       where a.requirement_id = m.id and a.day_number = n.day_number and a.deleted_at is null
     ) had
-    where n.room_count > 0 and case when named.ids is null then core.city_key(n.city) = core.city_key(h.city)
-      else named.ids @> to_jsonb(m.id) or named.ids ? m.id::text end
+    cross join lateral (
+      select greatest(n.room_count - had.elsewhere, case own.status when 'CONFIRMED' then own.room_count end)
+    ) share (room_count)
+    where n.room_count > 0 and share.room_count > 0
+      and (given.keep_rows, own.status, own.room_count) is distinct from ('CONFIRMED', 'CONFIRMED', share.room_count)
+      and case when given.ids is null then core.city_key(n.city) = core.city_key(h.city)
+        else given.ids @> to_jsonb(m.id) or given.ids ? m.id::text end
   )
   select item_number, requirement_id,
     jsonb_populate_record(p_items[item_number],
-      jsonb_build_object('day_number', day_number, 'room_count', room_count, 'deduct_inventory', deduct_inventory)),
+      kept_terms || jsonb_build_object('day_number', day_number, 'room_count', room_count)),
     spared_ids
-  from (select *, min(standing) over (partition by item_number) as neediest from wanted where room_count > 0) ranked
+  from (select *, min(standing) over (partition by item_number) as neediest from wanted) ranked
   where standing = neediest
 $$;
 
--- Each item is a submit's, with no `roomCount` and no sync flags, and optionally with `requirementIds`.
+-- Each item is a submit's, with no `roomCount` and no sync flags, and optionally `requirementIds` and `keepRows`.
 create or replace function house.plan_group(p_actor_id bigint, p_group_id bigint, p_items jsonb, p_version text = null)
 returns jsonb
 language plpgsql volatile as $$
@@ -90,6 +99,8 @@ begin
     from jsonb_array_elements(p_items) item)));
   perform core.in_range(day_number, 'items[' || ordinality - 1 || '].dayNumber', 1, 366)
   from unnest(v_items) with ordinality;
+  perform core.one_of(item ->> 'keepRows', 'items[' || n - 1 || '].keepRows', '{ALL,CONFIRMED}')
+  from jsonb_array_elements(p_items) with ordinality given (item, n);
   v_group := house.owned_group(p_actor_id, p_group_id);
   perform house.check_members_seen(v_group, p_version);
   perform house.check_group_rows_seen(v_group, p_version,

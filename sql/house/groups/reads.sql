@@ -30,10 +30,12 @@ language sql stable as $$
       'inquiryId', max(a.inquiry_id), 'repriced', a.repriced, 'replyNote', string_agg(distinct a.reply_note, ', '),
       'holdLapsed', (min(a.held_until) <= core.now()) is true,
       'confirmableIds', coalesce(array_agg(a.id order by a.id) filter (where house.is_confirmable(a)
-        and a.day_number is not null and a.requirement_id in (select id from house.bookable_members(p_group))), '{}')
+        and a.day_number is not null and open.id is not null), '{}'),
+      'requirementIds', array_remove(array_agg(open.id order by open.id), null)
     ) as room
     from house.group_rows(p_group) a join stock.room_type t on t.id = a.room_type_id
     join stock.hotel h on h.id = t.hotel_id
+    left join house.bookable_members(p_group) open on open.id = a.requirement_id
     group by a.stay_date, a.day_number is null, h.id, t.id, a.status, a.settlement_price, a.settle_type,
       a.deduct_inventory, a.offered_price, a.repriced,
       case when a.status = 'INQUIRING' then array[a.inquiry_id is null, a.reply is null] end

@@ -7,6 +7,7 @@ import { create, t } from "./dom.js";
 const TIME_LIMIT_MS = 120_000;
 export const NO_ANSWER = 0;
 export const STALE = 100003;
+export const REVISED = 808113;
 export const REPEATED = 100502;
 
 /** `crypto.randomUUID` is missing on plain HTTP. */

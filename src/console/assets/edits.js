@@ -28,7 +28,7 @@ function stateOf(field) {
 }
 
 /** @param {HTMLInputElement} field */
-function isEdited(field) {
+export function isEdited(field) {
   return stateOf(field) !== shownStates.get(field);
 }
 
@@ -108,10 +108,31 @@ export function replay(older, newer) {
     const twin = shownItems.get(newer)?.get(identity);
     if (!older.contains(item)) twin?.remove();
     else if (twin) replay(item, twin);
-    else if (all(FIELD, item).some(isEdited)) append(item, newer);
+    else if (all(FIELD, item).some(isEdited)) keepVanished(item, newer);
   }
   const known = new Set(shown.values());
-  for (const item of itemsOf(older).values()) if (!known.has(item)) append(item, newer);
+  const addedMeanwhile = [...(shownItems.get(newer) ?? [])].filter(([identity]) => !shown.has(identity));
+  for (const item of [...itemsOf(older).values()].filter((each) => !known.has(each))) {
+    const name = one("[name=name]", item)?.value.trim();
+    const twin = addedMeanwhile.find(([, each]) => name && each.dataset.identity === name)?.[1];
+    if (twin) fillBlanks(item, twin);
+    else append(item, newer);
+  }
+}
+
+/** The colleague removed or renamed it, and only a person can tell which. @param {HTMLElement} item
+ * @param {Element} scope */
+function keepVanished(item, scope) {
+  const note = t("同事已删除或改动此项，重复的请删除|A colleague removed or changed this: remove it if it is here twice");
+  one(FIELD, item).closest("label")?.append(create("small", { className: "warn theirs" }, note));
+  append(item, scope);
+}
+
+/** Both added the same item. @param {HTMLElement} mine @param {HTMLElement} theirs */
+function fillBlanks(mine, theirs) {
+  const fields = fieldsOf(theirs);
+  for (const [key, field] of fieldsOf(mine)) if (fields.get(key)?.value === "") fields.get(key).value = field.value;
+  theirs.append(...itemsOf(mine).values());
 }
 
 /** Where both changed a field, the colleague's value is written beside it. @param {any} older @param {any} newer */

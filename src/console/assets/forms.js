@@ -1,6 +1,6 @@
 // Forms and buttons that call a REST route: `data-send="POST /v3/…/{userId}"`. A refusal keeps all that was typed.
 
-import { NO_ANSWER, REPEATED, STALE, newKey, send } from "./api.js";
+import { NO_ANSWER, REPEATED, REVISED, STALE, newKey, send } from "./api.js";
 import { all, announce, create, expand, on, one, t, toast, valuesAround } from "./dom.js";
 import { changesIn, hasEdits } from "./edits.js";
 import { collect, showRelevant } from "./fields.js";
@@ -53,7 +53,8 @@ async function act(source, button) {
       await finish(source, options, reply.data);
     }
   } else if (announce(source, "holdfast:refused", reply)) {
-    if (reply.code === STALE && version) await showStale(source, reply);
+    const isStale = reply.code === STALE || (reply.code === REVISED && "renews" in options);
+    if (isStale && version) await showStale(source, reply);
     else showRefusal(source, reply, paths);
   }
   source.ariaBusy = null;
@@ -91,11 +92,13 @@ async function pastRepeatWindow(attempt) {
 
 /** Shows what is there now, with what was typed laid over it. @param {HTMLElement} source @param {Reply} reply */
 async function showStale(source, reply) {
-  if (!(source instanceof HTMLFormElement)) {
+  const isForm = source instanceof HTMLFormElement;
+  const renewed = isForm ? await renew(source) : null;
+  if (!isForm || (!renewed && source.closest("dialog") && !hasEdits(source))) {
+    source.closest("dialog")?.close();
     await refresh();
     return toast(reply.message, true);
   }
-  const renewed = await renew(source);
   showRefusal(renewed ?? source, reply);
   if (renewed || !one("body.desk")) return;
   const href = source.dataset.current ?? location.href;

@@ -16,12 +16,16 @@ export async function renew(form) {
   const dialog = form.closest("dialog");
   if (one("[data-commits]", form) || !(dialog || "renews" in form.dataset)) return null;
   const address = dialog?.dataset.address;
-  const fresh = await load(address ?? location.href);
+  let fresh = await load(address ?? location.href);
+  // An order that was revised meanwhile has the same form at another address.
+  const successor = typeof fresh === "string" || dialog ? null : one("[data-successor]", fresh)?.getAttribute("href");
+  if (successor) fresh = await load(successor);
   if (typeof fresh === "string") return null;
 
   let renewed;
   if (!dialog) {
-    renewed = all("form[data-renews]", fresh).find((each) => each.dataset.send === form.dataset.send);
+    renewed = all("form[data-renews]", fresh).find((each) => successor || each.dataset.send === form.dataset.send);
+    if (renewed && successor) history.replaceState(null, "", successor);
     if (renewed) adopt(fresh);
   } else if (address) {
     dialog.remove();

@@ -81,6 +81,35 @@ async fn a_page_left_open_merges_with_a_colleagues_list_and_an_overwritten_one_c
     browser.finish().await;
 }
 
+#[tokio::test]
+#[ignore = "needs Chromium"]
+async fn an_open_list_follows_a_revise_and_a_guest_whom_both_added_is_there_once() {
+    let desk = Desk::start().await;
+    let requirement = desk.enter(json!({"guests": ["张伟", "李梅"]})).await;
+    requirement.claim().await.ok();
+    let browser = Browser::signed_in(&desk, "coordinator1").await;
+    browser.visit(&format!("/requirements/{}/rooming", requirement.id)).await;
+    browser.click("加一位").await;
+    browser.fill("姓名", "王芳").await;
+    browser.fill("房号", "2").await;
+    browser.find("[data-identity=张伟] [name=room]").await.send_keys("1").await.unwrap();
+
+    let theirs = json!([{"name": "张玮"}, {"name": "李梅"}, {"name": "王芳", "idNumber": ID}]);
+    requirement.by(&desk.entry).save_rooming(theirs).await.ok();
+    requirement.by(&desk.entry).revise(&desk.date(1), &["丽江"; 4]).await.ok();
+    browser.click("保存名单").await;
+    browser.sees("同事已删除或改动此项").await;
+    browser.find("[data-identity=张伟] [data-remove]").await.click().await.unwrap();
+    browser.click("保存名单").await;
+    browser.sees("名单已保存").await;
+    let saved = requirement.current().await.get("/rooming").await.ok()["guests"].take();
+    assert_eq!(
+        pick(&saved, "name room idNumber"),
+        json!([["张玮", null, null], ["李梅", null, null], ["王芳", "2", ID]])
+    );
+    browser.finish().await;
+}
+
 async fn put_back_the_latest(browser: &Browser) {
     browser.find(".replaced summary").await.click().await.unwrap();
     browser.click("恢复这份名单").await;

@@ -4,6 +4,7 @@ mod crawl;
 mod desk;
 mod desk_left_open;
 mod fleet;
+mod following;
 mod guests;
 mod hotels;
 mod pages;

@@ -138,3 +138,21 @@ async fn disbanding_leaves_the_nights_that_were_slept() {
     assert_eq!(owed("云杉酒店").await, 3 * 4 * 300);
     desk.sql.assert_invariants().await;
 }
+
+#[tokio::test]
+async fn an_order_that_needs_more_rooms_is_the_only_one_replanned() {
+    let desk = Desk::start().await;
+    let group = Group::claimed(&desk, 3).await;
+    let plan = |terms| group.post(&desk.owner, "/assignments", json!({"items": [with(TWIN.on(1, 1), terms)]}));
+    plan(json!({"settlementPrice": 280})).await.ok();
+    group.post(&desk.owner, "/confirm", Value::Null).await.ok();
+    plan(json!({"settlementPrice": 420, "keepRows": "CONFIRMED"})).await.refused(809047);
+    plan(json!({"settlementPrice": 420, "keepRows": "ALL"})).await.ok();
+    plan(json!({"keepRows": "SOME"})).await.refused_for("items[0].keepRows");
+
+    let more = json!({"startDate": desk.date(1), "nights": [{"city": "丽江", "roomCount": 3}]});
+    group.members[0].by(&desk.entry).on_order("/revise", more).await.ok();
+    assert_eq!(plan(json!({"settlementPrice": 420})).await.ok()["orderCount"], 1);
+    let rooms = pick(&group.read(&desk).await["rooms"], "status roomCount settlementPrice");
+    assert_eq!(rooms, json!([["INQUIRING", 3, 420], ["CONFIRMED", 4, 280]]));
+}

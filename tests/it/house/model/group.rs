@@ -59,10 +59,11 @@ fn plan(orders: Vec<&mut Order>, item: Item, shortages: &[(i64, Place)]) -> Outc
         let own = rows.iter().find(|row| row.place.1 == item.room);
         let elsewhere: i32 = rows.iter().filter(|row| row.place.1 != item.room).map(|row| secured(row)).sum();
         let confirmed = own.filter(|row| row.confirmed);
-        let count = confirmed.map_or(NEED - elsewhere, |row| row.count);
+        let count = confirmed.map_or(0, |row| row.count).max(NEED - elsewhere);
         let deducts = confirmed.map_or(item.deducts, |row| row.deducts);
         let spared: Vec<i64> = rows.iter().filter(|row| secured(row) > 0).map(|row| row.id).collect();
-        let (standing, day) = (own.map(|row| row.confirmed), item.day - order.delay);
+        let standing = own.filter(|row| row.count >= count).map(|row| row.confirmed);
+        let day = item.day - order.delay;
         shares.extend((count > 0).then_some((standing, order, Item { day, count, deducts, ..item }, spared)));
     }
     let neediest = shares.iter().map(|share| share.0).min().ok_or(809047)?;
