@@ -1,6 +1,6 @@
 -- A campaign on one room type, with stock that a rush cannot exhaust, a second that is sold out, and members.
 -- A payment partner is configured and its calls are paused, so an order writes its outbox event and nothing sends it,
--- as in the yardstick.
+-- as in the yardstick. So nobody pays, and the limit on unpaid room-nights is raised; it is still checked.
 do $$
 declare
   v_staff constant bigint := ops.user_id('revenue');
@@ -17,8 +17,8 @@ begin
     p_list_price => 500);
   foreach v_quota in array array[1000000, 0] loop
     v_campaign := sale.create_campaign(v_staff, 'quota-' || v_quota, '特卖', array[v_room], v_first, v_first + 399,
-      core.now() - interval '1 hour', core.now() + interval '1 day', 1000000000, '{direct}', 1000000, '[]', '[]')
-      ->> 'campaignId';
+      core.now() - interval '1 hour', core.now() + interval '1 day', 1000000000, '{direct}', 1000000, '[]', '[]',
+      p_unpaid_room_nights => 1000000) ->> 'campaignId';
     perform sale.set_channel_stock(v_staff, v_campaign, 'direct', v_room, v_first, v_first + 399, v_quota);
     perform sale.set_stage(v_staff, v_campaign, 'FULL', 'benchmark');
   end loop;

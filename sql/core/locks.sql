@@ -1,13 +1,16 @@
 -- Advisory locks, and the one deadline over all of a command's waiting.
 --
 -- Lock order, for everything:
---   idempotency key, repeat window, group, order, requirements by id, the fleet, sale orders by id, campaigns by id,
---   hotels by id, calendar rows by room type and night, a hotel's breaker, outbox events.
+--   idempotency key, repeat window, group, requirements by id, the fleet, sale orders by id, a member's waits,
+--   a campaign's quotas, campaigns by id, hotels by id, calendar rows (see stock.period), a hotel's breaker,
+--   outbox events.
 -- After a wait, read again whatever chose the lock.
 --
 -- The server tries a command first without waiting. If that is refused as BUSY it queues the request in process,
 -- under the key that the refusal names, and calls again with the time already spent in `holdfast.waited_ms`.
 -- So one stuck key costs it two connections, however many requests want that key.
+--
+-- The deadline counts waiting, and not the command's own work: whoever has waited calls core.count_wait.
 
 call core.define_setting('house.lock_wait', 'duration', '3s',
   'How long a command waits for locks, in all, before 100503.', '0s', '30s');
@@ -22,17 +25,43 @@ language sql volatile as $$
   select coalesce(current_setting('holdfast.waited_ms', true) = 'first try', false)
 $$;
 
+-- Tells one command's waits from those of the one before, in the same transaction. A lock that is taken by hand, in
+-- a later statement, starts afresh too.
+create or replace function core.command_mark() returns text
+language sql volatile as $$
+  select concat(current_setting('holdfast.began_at', true), ' ', date_part('epoch', statement_timestamp()))
+$$;
+
+create or replace function core.counted_wait_ms() returns float8
+language sql volatile as $$
+  select case when current_setting('holdfast.counted_for', true) = core.command_mark()
+    then current_setting('holdfast.counted_ms')::float8 else 0 end
+$$;
+
+create or replace function core.count_wait(p_since timestamptz) returns void
+language plpgsql volatile as $$
+begin
+  perform set_config('holdfast.counted_ms',
+    (core.counted_wait_ms() + date_part('epoch', clock_timestamp() - p_since) * 1000)::text, true);
+  perform set_config('holdfast.counted_for', core.command_mark(), true);
+end $$;
+
 create or replace function core.wait_left_ms() returns integer
 language plpgsql volatile as $$
-declare
-  -- `began_at` is stale when a lock is taken by hand, in a later statement of the same transaction.
-  v_began_at constant float8 := greatest(
-    nullif(current_setting('holdfast.began_at', true), '')::float8, date_part('epoch', statement_timestamp()));
-  v_waited_ms constant float8 := coalesce(nullif(current_setting('holdfast.waited_ms', true), '')::float8, 0)
-    + (date_part('epoch', clock_timestamp()) - v_began_at) * 1000;
 begin
   -- A lock_timeout of 0 would wait for ever.
-  return greatest(1, ceil(core.lock_wait_ms() - v_waited_ms));
+  return greatest(1, ceil(core.lock_wait_ms() - core.counted_wait_ms()
+    - coalesce(nullif(current_setting('holdfast.waited_ms', true), '')::float8, 0)));
+end $$;
+
+-- For a command that works long before its last locks. To refuse its first try would throw that work away, and the
+-- server would count it as waiting. So from here on, such a try waits.
+create or replace function core.keep_long_try() returns void
+language plpgsql volatile as $$
+begin
+  if core.is_first_try() and clock_timestamp() - statement_timestamp() > core.lock_wait_ms() * interval '1 ms' / 10 then
+    perform core.note_waited(0), core.limit_wait();
+  end if;
 end $$;
 
 -- lock_timeout counts per lock, so call this before each wait.
@@ -86,9 +115,12 @@ end $$;
 
 create or replace function core.wait_for_lock(p_key bigint) returns void
 language plpgsql volatile set lock_timeout = '3s' as $$
+declare
+  v_since constant timestamptz := clock_timestamp();
 begin
   perform core.limit_wait();
   perform pg_advisory_xact_lock(p_key);
+  perform core.count_wait(v_since);
 exception when lock_not_available or deadlock_detected then
   perform core.fail_busy(sqlstate);
 end $$;

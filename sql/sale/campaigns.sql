@@ -23,10 +23,29 @@ begin
   end if;
 end $$;
 
+-- A null leaves a limit as it is. Returns the campaign, which the caller holds or has just made.
+create or replace function sale.set_allowance(
+  p_campaign_id bigint, p_rooms_per_order integer, p_unpaid_room_nights integer, p_lapses_per_day integer,
+  p_seed_orders_per_member integer
+) returns sale.campaign
+language sql volatile as $$
+  update sale.campaign
+  set rooms_per_order = coalesce(core.in_range(p_rooms_per_order, 'roomsPerOrder', 1, 100), rooms_per_order),
+    unpaid_room_nights
+      = coalesce(core.in_range(p_unpaid_room_nights, 'unpaidRoomNights', 1, 1000000), unpaid_room_nights),
+    lapses_per_day = coalesce(core.in_range(p_lapses_per_day, 'lapsesPerDay', 1, 1000000), lapses_per_day),
+    seed_orders_per_member
+      = coalesce(core.in_range(p_seed_orders_per_member, 'seedOrdersPerMember', 1, 100), seed_orders_per_member)
+  where id = p_campaign_id
+  returning *
+$$;
+
 create or replace function sale.create_campaign(
   p_actor_id bigint, p_code text, p_name text, p_room_type_ids bigint[], p_stay_from date, p_stay_to date,
   p_opens_at timestamptz, p_closes_at timestamptz, p_total_room_nights integer, p_channels text[],
-  p_daily_limit integer = null, p_eligibility jsonb = null, p_pricing jsonb = null
+  p_daily_limit integer = null, p_eligibility jsonb = null, p_pricing jsonb = null,
+  p_rooms_per_order integer = null, p_unpaid_room_nights integer = null, p_lapses_per_day integer = null,
+  p_seed_orders_per_member integer = null
 ) returns jsonb
 language plpgsql volatile as $$
 declare
@@ -57,6 +76,8 @@ begin
   if not found then
     perform core.fail('SALE_CODE_TAKEN', p_code);
   end if;
+  v_campaign := sale.set_allowance(v_campaign.id, p_rooms_per_order, p_unpaid_room_nights, p_lapses_per_day,
+    p_seed_orders_per_member);
 
   perform sale.rebuild_caps(v_campaign);
   if num_nonnulls(p_eligibility, p_pricing) > 0 then
@@ -74,7 +95,8 @@ create or replace function sale.update_campaign(
   p_actor_id bigint, p_campaign_id bigint, p_name text = null, p_opens_at timestamptz = null,
   p_closes_at timestamptz = null, p_total_room_nights integer = null, p_daily_limit integer = null,
   p_channels text[] = null, p_share_percent integer = null, p_screening text = null, p_unset text[] = null,
-  p_version text = null
+  p_rooms_per_order integer = null, p_unpaid_room_nights integer = null, p_lapses_per_day integer = null,
+  p_seed_orders_per_member integer = null, p_version text = null
 ) returns void
 language plpgsql volatile as $$
 declare
@@ -86,7 +108,9 @@ begin
   perform core.one_of(field, 'unset', '{dailyLimit}') from unnest(p_unset) field;
   v_fields := core.edited(jsonb_build_object('name', p_name, 'opensAt', p_opens_at, 'closesAt', p_closes_at,
     'totalRoomNights', p_total_room_nights, 'dailyLimit', p_daily_limit, 'channels', p_channels,
-    'sharePercent', p_share_percent, 'screening', p_screening), p_unset);
+    'sharePercent', p_share_percent, 'screening', p_screening, 'roomsPerOrder', p_rooms_per_order,
+    'unpaidRoomNights', p_unpaid_room_nights, 'lapsesPerDay', p_lapses_per_day,
+    'seedOrdersPerMember', p_seed_orders_per_member), p_unset);
   v_before := sale.locked_campaign(p_campaign_id);
   perform core.check_version('campaign', p_campaign_id, p_version, v_fields);
 
@@ -101,6 +125,8 @@ begin
   where id = p_campaign_id
   returning * into v_campaign;
   perform sale.check_campaign(v_campaign);
+  v_campaign := sale.set_allowance(v_campaign.id, p_rooms_per_order, p_unpaid_room_nights, p_lapses_per_day,
+    p_seed_orders_per_member);
 
   if (v_campaign.total_room_nights, v_campaign.daily_limit)
     is distinct from (v_before.total_room_nights, v_before.daily_limit)
@@ -121,6 +147,8 @@ language sql stable as $$
     'stayFrom', p_campaign.stay_from, 'stayTo', p_campaign.stay_to, 'opensAt', p_campaign.opens_at,
     'closesAt', p_campaign.closes_at, 'warmedAt', p_campaign.warmed_at,
     'totalRoomNights', p_campaign.total_room_nights, 'dailyLimit', p_campaign.daily_limit,
+    'roomsPerOrder', p_campaign.rooms_per_order, 'unpaidRoomNights', p_campaign.unpaid_room_nights,
+    'lapsesPerDay', p_campaign.lapses_per_day, 'seedOrdersPerMember', p_campaign.seed_orders_per_member,
     'takenRoomNights',
       (select taken from sale.cap where campaign_id = p_campaign.id and night is null and kind = 'CAMPAIGN'),
     'ruleVersion', p_campaign.rule_version, 'version', core.version('campaign', array[p_campaign.id]),

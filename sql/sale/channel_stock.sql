@@ -1,4 +1,10 @@
--- The channel layer: quotas set by hand, or shared out by GMV weight.
+-- The channel layer, and its quotas that are set by hand.
+
+-- Whoever makes a campaign's rows of channel stock, or says which are set by hand, holds this. Orders do not need it.
+create or replace function sale.lock_quotas(p_campaign_id bigint) returns void
+language sql volatile as $$
+  select core.lock('sale:quotas', core.required(p_campaign_id, 'campaignId'))
+$$;
 
 create or replace function sale.check_part_of(p_campaign sale.campaign, p_room_type_id bigint, p_from date, p_to date)
 returns void
@@ -53,6 +59,7 @@ begin
   perform core.check_date_range(p_from, p_to, 1100), core.required(p_room_type_id, 'roomTypeId'),
     core.in_range(core.required(p_quota, 'quota'), 'quota', 0, 1000000000);
   v_channel_id := sale.channel_id(p_channel, 'channel');
+  perform sale.lock_quotas(p_campaign_id);
   v_campaign := sale.locked_campaign(p_campaign_id);
   -- The range may run past the campaign's nights, as when its end is given as the last check-out.
   perform sale.check_part_of(v_campaign, p_room_type_id,
@@ -69,90 +76,12 @@ begin
   on conflict (room_type_id, night, campaign_id, channel_id) do update
   set by_hand = true, withheld = sale.withheld_under(s, p_quota), quota = case when s.taken <= p_quota then p_quota else
     core.fail('SALE_QUOTA_BELOW_TAKEN', p_channel || ' ' || s.night, p_quota::text, s.taken::text)::integer end;
+  perform sale.forget_shortfalls(p_campaign_id);
 
   perform core.record(p_actor_id, 'SET_CHANNEL_STOCK', 'campaign', p_campaign_id, jsonb_build_object(
     'channel', p_channel, 'roomTypeId', p_room_type_id, 'from', p_from, 'to', p_to, 'quota', p_quota));
 end $$;
 call core.expose('sale.set_channel_stock', '{REVENUE_MANAGER}', 'Set a channel''s quota over a range of nights.');
-
--- Shares each night's free rooms, less what is set by hand, among the channels by weight. Unless `p_fully`, it leaves
--- a night alone while the channels' rooms still add up to the free ones. The caller holds the campaign.
-create or replace function sale.share_out(p_campaign sale.campaign, p_fully boolean) returns void
-language plpgsql volatile set enable_seqscan = on set plan_cache_mode = force_custom_plan as $$
-declare
-  v_today constant date := core.today();
-begin
-  with part as (
-    select s.id, s.taken, s.by_hand,
-      case when not s.by_hand and s.channel_id = any (p_campaign.channel_ids) then h.gmv_weight else 0 end as weight,
-      s.room_type_id, s.night, s.channel_id,
-      greatest(0, coalesce(stock.bookable(c), 0)
-        - coalesce(sum(s.quota - s.taken) filter (where s.by_hand) over one_night, 0)) as free,
-      sum(s.quota - s.taken) filter (where not s.by_hand) over one_night as shared
-    from sale.channel_stock s
-    join sale.channel h on h.id = s.channel_id
-    left join stock.calendar c on c.room_type_id = s.room_type_id and c.night = s.night
-    where s.campaign_id = p_campaign.id and s.night >= v_today
-    window one_night as (partition by s.room_type_id, s.night)
-  ), wanted as (
-    select id, taken + sale.share(free, weight,
-      sum(weight) over (one_night order by weight desc, channel_id), sum(weight) over one_night) as quota
-    from part where not by_hand and (p_fully or shared <> free)
-    window one_night as (partition by room_type_id, night)
-  )
-  update sale.channel_stock s set quota = w.quota, withheld = sale.withheld_under(s, w.quota)
-  from wanted w where s.id = w.id and s.quota <> w.quota;
-
-  update sale.campaign set shared_out_on = v_today where id = p_campaign.id and p_fully;
-end $$;
-
-create or replace function sale.allocate(
-  p_actor_id bigint, p_campaign_id bigint, p_room_type_id bigint = null, p_from date = null, p_to date = null,
-  p_version text = null
-) returns void
-language plpgsql volatile as $$
-declare
-  v_campaign sale.campaign;
-  v_from date;
-  v_to date;
-begin
-  perform core.begin_command(p_actor_id, 'sale.allocate');
-  v_campaign := sale.locked_campaign(p_campaign_id);
-  perform sale.check_part_of(v_campaign, p_room_type_id, p_from, p_to);
-  v_from := coalesce(p_from, v_campaign.stay_from);
-  v_to := coalesce(p_to, v_campaign.stay_to);
-  perform sale.check_quotas_seen(p_campaign_id, p_version, '{SET_CHANNEL_STOCK}', p_room_type_id, null, v_from, v_to);
-
-  insert into sale.channel_stock (campaign_id, room_type_id, channel_id, night, quota, by_hand)
-  select p_campaign_id, room_type_id, channel_id, v_from + i, 0, false
-  from unnest(v_campaign.room_type_ids) room_type_id, unnest(v_campaign.channel_ids) channel_id,
-    generate_series(0, v_to - v_from) i
-  where room_type_id = coalesce(p_room_type_id, room_type_id)
-  on conflict (room_type_id, night, campaign_id, channel_id) do update set by_hand = false;
-
-  perform sale.share_out(v_campaign, p_fully => true);
-  perform core.record(p_actor_id, 'ALLOCATE_CHANNEL_STOCK', 'campaign', p_campaign_id,
-    jsonb_build_object('roomTypeId', p_room_type_id, 'from', v_from, 'to', v_to));
-end $$;
-call core.expose('sale.allocate', '{REVENUE_MANAGER}',
-  'Share nights out among the channels by GMV weight, now and from now on, in place of any quotas set by hand.');
-
-create or replace function sale.share_out_stock() returns boolean
-language plpgsql volatile as $$
-declare
-  v_campaign sale.campaign;
-  v_campaign_id bigint;
-begin
-  for v_campaign_id in
-    select id from sale.campaign where shared_out_on is not null and closes_at > core.now() order by id
-  loop
-    v_campaign := sale.locked_campaign(v_campaign_id);
-    perform sale.share_out(v_campaign, p_fully => v_campaign.shared_out_on < core.today());
-  end loop;
-  return false;
-end $$;
-call outbox.define_job('sale.share_out_stock', '10 seconds',
-  'Shares stock out by GMV weight: in full once a day has begun, and otherwise where the free rooms have changed.');
 
 -- Rooms of unpaid orders are locked; those of paid ones are sold.
 create or replace view sale.channel_stock_state as

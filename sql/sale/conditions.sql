@@ -50,6 +50,10 @@ begin
     perform core.fail('FIELD_REQUIRED', p_field || '.value');
   end if;
   v_literals := array(select sale.literal(v, v_fact.kind, p_field || '.value') from jsonb_array_elements(v_values) v);
+  if v_name = 'hotel.city' then
+    v_fact.path := '$"hotel.cityKey"';
+    v_literals := array(select to_jsonb(core.city_key(l::jsonb #>> '{}'))::text from unnest(v_literals) l);
+  end if;
 
   return case
     when v_op in ('=', 'in') then

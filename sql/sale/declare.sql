@@ -1,6 +1,6 @@
 -- What the sale's files share: roles, locks and field checks.
 --
--- Lock order: orders by id, campaigns by id, calendar rows, a hotel's breaker, outbox events.
+-- Lock order: orders by id, a campaign's quotas, campaigns by id, calendar rows, a hotel's breaker, outbox events.
 -- A campaign's lock covers its counters, its waiting list, and the making and the cancelling of its orders.
 -- Every other step of an order needs only the order's row, so payments do not queue behind a rush.
 
@@ -47,10 +47,12 @@ $$;
 create or replace function sale.locked_order(p_order_id bigint) returns sale.room_order
 language plpgsql volatile as $$
 declare
+  v_since constant timestamptz := clock_timestamp();
   v_order sale.room_order;
 begin
   perform core.limit_wait();
   select * into strict v_order from sale.room_order where id = p_order_id for no key update;
+  perform core.count_wait(v_since);
   return v_order;
 exception when lock_not_available or deadlock_detected then
   perform core.fail_busy(sqlstate, 'sale order ' || p_order_id);

@@ -55,13 +55,14 @@ begin
   if cardinality(v_order_ids) = 0 then
     return;
   end if;
-  perform sale.lock_campaigns(array(select campaign_id from sale.room_order where id = any (v_order_ids)));
+  perform sale.lock_stays(v_order_ids);
   perform sale.move_counters(v_order_ids, -1), stock.move_holds('sale_order', v_order_ids, '{}');
 
   perform outbox.resolve_anomaly('SALE_ORDER_STUCK', 'sale_order', id, 'the order is cancelled')
   from sale.room_order where id = any (v_order_ids) and status in ('PMS_FAILED', 'NEED_MANUAL');
-  update sale.room_order
-  set status = 'CANCELLED', cancelled_at = core.now(), cancel_reason = coalesce(cancel_reason, p_reason)
+  update sale.room_order o
+  set status = 'CANCELLED', cancelled_at = core.now(), cancel_reason = coalesce(cancel_reason, p_reason),
+    lapse = sale.lapse_of(o, coalesce(cancel_reason, p_reason), core.now())
   where id = any (v_order_ids);
   perform sale.refund(id, 'CANCELLED') from sale.payment where order_id = any (v_order_ids);
   perform sale.publish(o, 'order.cancelled') from sale.room_order o
@@ -82,9 +83,7 @@ declare
 begin
   if v_reserve.id is not null then
     -- Events are last in the lock order, and the cancellation may follow the withdrawal at once.
-    perform core.lock('sale:campaign', p_order.campaign_id), stock.lock_nights(array(
-      select (p_order.room_type_id, p_order.check_in + i)::stock.room_night
-      from generate_series(0, p_order.check_out - p_order.check_in - 1) i));
+    perform sale.lock_stays(array[p_order.id]);
     if not outbox.withdraw(v_reserve.id) then
       update sale.room_order set cancel_reason = p_reason where id = p_order.id;
       perform sale.cancel_reservation(e) from outbox.event e where e.id = v_reserve.id and e.outcome = 'ACCEPTED';
@@ -123,24 +122,57 @@ call core.expose('sale.cancel_order', sale.readers(),
 create or replace function sale.end_unpaid(p_order_ids bigint[], p_reason text) returns void
 language plpgsql volatile as $$
 begin
-  perform sale.lock_campaigns(array(select campaign_id from sale.room_order where id = any (p_order_ids)));
+  perform sale.lock_stays(p_order_ids);
   update sale.room_order set cancel_reason = p_reason where id = any (p_order_ids);
   perform sale.cancel(array(select id from unnest(p_order_ids) id where sale.close_payment(id)), p_reason);
 end $$;
 
+create or replace view sale.overdue_order as
+select id, campaign_id, room_type_id, check_in, check_out from sale.room_order
+where status in ('CREATING', 'PAYING') and expires_at <= (select core.now()) and cancel_reason is null;
+
+create or replace function sale.needs_any(p_order sale.overdue_order, p_nights stock.room_night[]) returns boolean
+language sql immutable as $$
+  select exists (
+    select from unnest(p_nights)
+    where room_type_id = p_order.room_type_id and night >= p_order.check_in and night < p_order.check_out)
+$$;
+
+-- A run ends some orders of one campaign. It leaves those whose campaign or nights are busy to a later one.
 create or replace function sale.expire_orders() returns boolean
 language plpgsql volatile set enable_seqscan = off as $$
 declare
   v_most constant integer := 100;
-  v_now constant timestamptz := core.now();
+  v_busy_campaign_ids bigint[] := '{}';
+  v_busy_nights stock.room_night[] := '{}';
+  v_campaign_id bigint;
   v_order_ids bigint[];
+  v_nights stock.room_night[];
 begin
-  v_order_ids := array(
-    select id from sale.room_order
-    where status in ('CREATING', 'PAYING') and expires_at <= v_now and cancel_reason is null
-    limit v_most for no key update skip locked);
-  perform sale.end_unpaid(v_order_ids, 'EXPIRED') where cardinality(v_order_ids) > 0;
-  return cardinality(v_order_ids) = v_most;
+  loop
+    select campaign_id into v_campaign_id from sale.overdue_order o
+    where campaign_id <> all (v_busy_campaign_ids) and not sale.needs_any(o, v_busy_nights) limit 1;
+    if not found then
+      return false;
+    end if;
+    begin
+      v_order_ids := array(
+        select id from sale.overdue_order o where campaign_id = v_campaign_id and not sale.needs_any(o, v_busy_nights)
+        limit v_most for no key update skip locked);
+      if v_order_ids = '{}' or not sale.try_lock_campaign(v_campaign_id) then
+        v_busy_campaign_ids := v_busy_campaign_ids || v_campaign_id;
+        perform sale.let_go();
+      end if;
+      v_nights := stock.try_lock_nights(sale.nights_of(v_order_ids));
+      if v_nights <> '{}' then
+        v_busy_nights := v_busy_nights || v_nights;
+        perform sale.let_go();
+      end if;
+      perform sale.end_unpaid(v_order_ids, 'EXPIRED');
+      return true;
+    exception when sqlstate 'HF001' then null;
+    end;
+  end loop;
 end $$;
 call outbox.define_job('sale.expire_orders', '1 second', 'Ends the orders that were not paid in time.');
 

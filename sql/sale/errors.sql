@@ -66,7 +66,17 @@ insert into core.error (code, name, retryable, message_zh, message_en) values
     'Sign-in by SMS needs an SMS partner, and a channel that is marked as our own'),
   (810012, 'SALE_NOT_SOLD_OUT', false, '所选日期仍有房,请直接下单', 'These dates still have rooms: order them'),
   (810013, 'SALE_ORDER_ENDING', true, '该入住日期的订单 %1$s 正在取消,请稍后再下单',
-    'Order %1$s for that check-in date is being cancelled: try again shortly');
+    'Order %1$s for that check-in date is being cancelled: try again shortly'),
+  (810014, 'SALE_TOO_MANY_ROOMS', false, '本活动每单最多 %1$s 间', 'An order of this sale has at most %1$s rooms'),
+  (810014, 'SALE_ORDER_TOO_LARGE', false, '本活动每单最多 %1$s 间夜(间数 × 晚数),本单为 %2$s 间夜,请减少间数或晚数',
+    'An order of this sale has at most %1$s room-nights (rooms times nights), and this one has %2$s'),
+  (810014, 'SALE_TOO_MUCH_UNPAID', false, '未付款的订单合计不能超过 %1$s 间夜,您已有 %2$s 间夜:请先付款或取消',
+    'Unpaid orders may hold %1$s room-nights in all, and yours hold %2$s: pay or cancel them first'),
+  (810014, 'SALE_SEED_USED', false, '种子用户体验价每人限 %1$s 单', 'Seed orders are limited to %1$s for each member'),
+  (810014, 'SALE_TOO_MANY_WAITS', false, '最多同时候补 %1$s 个,请先退出其他候补',
+    'You can wait for %1$s stays at once: leave another waiting list first'),
+  (810015, 'SALE_PAUSED', false, '您多次下单后未付款,请于 %1$s 后再下单',
+    'Several of your orders went unpaid, so you can order again from %1$s');
 
 call core.define_terms(array[
   ['name', '名称', 'the name'],
@@ -74,6 +84,10 @@ call core.define_terms(array[
   ['closesAt', '结束时间', 'the closing time'],
   ['totalRoomNights', '总间夜', 'the room-nights in all'],
   ['dailyLimit', '每晚上限', 'the limit per night'],
+  ['roomsPerOrder', '每单间数上限', 'the rooms per order'],
+  ['unpaidRoomNights', '未付款间夜上限', 'the unpaid room-nights per member'],
+  ['lapsesPerDay', '未付款次数上限', 'the lapses before a pause'],
+  ['seedOrdersPerMember', '种子订单上限', 'the seed orders per member'],
   ['channels', '销售渠道', 'the channels'],
   ['sharePercent', '会员放量', 'the share of members'],
   ['screening', '风控', 'the screening'],

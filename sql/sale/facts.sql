@@ -51,8 +51,8 @@ begin
       'stay.checkIn', p_check_in, 'stay.weekday', extract(isodow from p_check_in),
       'stay.daysAhead', p_check_in - v_local::date, 'stay.nights', p_check_out - p_check_in,
       'stay.rooms', p_rooms, 'stay.guests', p_guests,
-      'hotel.id', h.id::text, 'hotel.name', h.name, 'hotel.city', h.city, 'roomType.id', t.id::text,
-      'channel', (select code from sale.channel where id = p_channel_id))
+      'hotel.id', h.id::text, 'hotel.name', h.name, 'hotel.city', h.city, 'hotel.cityKey', core.city_key(h.city),
+      'roomType.id', t.id::text, 'channel', (select code from sale.channel where id = p_channel_id))
     from stock.room_type t join stock.hotel h on h.id = t.hotel_id
     where t.id = p_room_type_id);
 end $$;

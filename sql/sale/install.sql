@@ -1,6 +1,7 @@
 \ir errors.sql
 \ir declare.sql
 \ir states.sql
+\ir turns.sql
 
 -- Who buys, and what is sold.
 \ir channels.sql
@@ -14,14 +15,17 @@
 \ir rules.sql
 \ir campaigns.sql
 \ir channel_stock.sql
+\ir sharing_out.sql
 \ir stages.sql
 
 -- The order path.
 \ir screening.sql
+\ir allowance.sql
 \ir judge.sql
 \ir admit.sql
 \ir place.sql
 \ir waiting_list.sql
+\ir serve_waiters.sql
 
 -- An order's life.
 \ir messages.sql

@@ -101,7 +101,7 @@ begin
 end $$;
 
 -- Returns each request with its refusal, its earlier reply, or its price. Refusals come in this order: sign-in,
--- shape, another order, not open, sold out, eligibility, screening, price. A quote is not refused as sold out.
+-- shape, another order, not open, size, sold out, eligibility, screening, price. A quote is never sold out.
 create or replace function sale.judge(
   p_campaign sale.campaign, p_rules sale.rule_set, p_room_type_id bigint, p_requests sale.request[], p_ordering boolean
 ) returns setof sale.request
@@ -121,6 +121,7 @@ declare
   v_stay_number bigint := 0;
   v_stay_fault text[];
   v_stay_closure text[];
+  v_too_large text[];
   v_rooms_left integer;
   v_stay_facts jsonb;
   v_list_total numeric;
@@ -150,6 +151,7 @@ begin
         sale.stay_closure(p_campaign, v_request.check_in, v_request.check_out, v_today),
         case when v_request.channel_id <> all (p_campaign.channel_ids) then array['SALE_NOT_FOR_YOU_YET'] end);
       if v_stay_fault is null and v_stay_closure is null then
+        v_too_large := sale.size_refusal(p_campaign, v_request.check_out - v_request.check_in, v_request.rooms);
         v_rooms_left := sale.rooms_left(p_campaign.id, p_room_type_id, v_request.channel_id, v_request.check_in,
           v_request.check_out, v_request.rooms, v_request.guests);
         v_list_total := sale.list_total(p_room_type_id, v_request.check_in, v_request.check_out, v_request.rooms);
@@ -174,8 +176,7 @@ begin
         when v_stay_closure is not null then v_stay_closure
         when not v_for_everyone and not sale.in_audience(p_campaign, v_row.member, v_request.channel_id)
           then array['SALE_NOT_FOR_YOU_YET']
-        when p_campaign.status = 'SEED' and (v_request.rooms > 1 or v_request.check_out - v_request.check_in > 3)
-          then array['SALE_SEED_TOO_LARGE']
+        when v_too_large is not null then v_too_large
         when v_list_total is null then array['SALE_NO_LIST_PRICE']
         when p_ordering and v_rooms_left < v_request.rooms then array['SALE_SOLD_OUT']
       end;

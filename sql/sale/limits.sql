@@ -55,6 +55,7 @@ begin
     case when t.taken <= c.quota then t.taken else
       core.fail('SALE_QUOTA_BELOW_TAKEN', concat_ws(' ', c.name, c.night), c.quota::text, t.taken::text)::integer end
   from unnest(v_caps) c join sale.count_taken(v_caps) t on t.cap_id = c.id;
+  perform sale.forget_shortfalls(p_campaign.id);
 end $$;
 
 create or replace function sale.check_quota(p_limit jsonb, p_list text, p_key text) returns void

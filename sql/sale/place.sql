@@ -51,7 +51,7 @@ begin
 end $$;
 
 -- The campaign's lock is taken only if some stay has room, so a sold-out rush takes no lock and waits for none.
--- Members on the waiting list go before `p_requests`, whose `n` count from 1.
+-- Members on the waiting list go before `p_requests`, whose `n` count from 1. With none, it answers for the waiters.
 create or replace function sale.place_all(p_campaign_id bigint, p_room_type_id bigint, p_requests sale.request[])
 returns setof sale.outcome
 language plpgsql volatile as $$
@@ -83,12 +83,13 @@ begin
     bool_or(num_nonnulls(j.waiter_id, j.idempotency_key) > 0 or j.refusal[1] = 'SALE_SCREENED_OUT') as is_special
   into v_batch
   from sale.judge(v_campaign, v_rules, p_room_type_id,
-    case when v_locked then sale.waiting_requests(p_campaign_id, p_room_type_id) end || p_requests, true) j;
+    case when v_locked and sale.waiters_go_first(p_campaign_id, p_room_type_id, p_requests)
+      then sale.waiting_requests(p_campaign_id, p_room_type_id) end || p_requests, true) j;
   v_judging := clock_timestamp() - v_started_at;
 
   if v_locked and v_batch.good > 0 then
     v_verdicts :=
-      sale.admit(p_campaign_id, p_room_type_id, v_batch.judged, 'device.orders24h' = any (v_rules.facts_used));
+      sale.admit(v_campaign, p_room_type_id, v_batch.judged, 'device.orders24h' = any (v_rules.facts_used));
     if 'TAKEN' = any (v_verdicts) then
       perform outbox.begin_as_system();
       v_status := sale.write_orders(v_campaign, p_room_type_id, v_batch.judged, v_verdicts);
@@ -109,12 +110,13 @@ begin
       when lines is null then refusal
       when v_verdicts[n] = 'TAKEN' then null
       when v_verdicts[n] = 'SOLD_OUT' then array['SALE_SOLD_OUT']
+      when v_verdicts[n] = 'LIMITED' then sale.member_refusal(v_campaign, member_id)
       when v_verdicts[n] = 'TWIN' then array['BUSY', '30000']
       else array['BUSY', v_wait_ms]
     end,
     case when v_verdicts[n] = 'TAKEN' then sale.first_reply(order_no, v_status, total)
       else earlier_reply end
-  from unnest(v_batch.judged) where n > 0;
+  from unnest(v_batch.judged) where n > 0 or cardinality(p_requests) = 0;
 end $$;
 call outbox.run_as_command('sale.place_all(bigint, bigint, sale.request[])');
 

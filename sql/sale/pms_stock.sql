@@ -106,7 +106,10 @@ begin
     end if;
   end loop;
 
-  perform sale.cancel(v_refused_ids, 'PMS_NO_ROOM');
+  -- The campaigns are held, so where a night is busy the refusals are left for the next answer too.
+  if stock.try_lock_nights(sale.nights_of(v_refused_ids)) = '{}' then
+    perform sale.cancel(v_refused_ids, 'PMS_NO_ROOM');
+  end if;
   update sale.room_order set awaits_pms_word = false where id = any (v_good_ids);
   perform sale.ask_for_payment(v_good_ids);
 end $$;

@@ -99,3 +99,21 @@ begin
   );
 end $$;
 call core.expose('sale.list_rules', sale.readers(), 'List the versions of a campaign''s rules, newest first.');
+
+-- Rules that were compiled to compare a city's exact text get a new version, unless their campaign has closed.
+create or replace procedure sale.recompile_city_rules()
+language plpgsql set search_path = holdfast_command, public as $$
+declare
+  v_campaign_id bigint;
+begin
+  for v_campaign_id in
+    select c.id from sale.campaign c join sale.rule_set r on (r.campaign_id, r.version) = (c.id, c.rule_version)
+    where c.closes_at > core.now()
+      and strpos(array_to_string(r.condition_tests || r.step_tests, ' '), '$"hotel.city"') > 0
+    order by c.id
+  loop
+    perform core.record(core.system_actor(), 'SET_CAMPAIGN_RULES', 'campaign', v_campaign_id, jsonb_build_object(
+      'ruleVersion', sale.add_rule_version(core.system_actor(), sale.locked_campaign(v_campaign_id), null, null)));
+  end loop;
+end $$;
+call sale.recompile_city_rules();

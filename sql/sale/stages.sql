@@ -127,23 +127,24 @@ language plpgsql volatile as $$
 declare
   v_campaign sale.campaign;
 begin
-  select * into v_campaign from sale.campaign
-  where status <> 'DRAFT' and warmed_at is null and core.now() between opens_at - interval '3 min' and closes_at
-  order by opens_at limit 1;
-  if not found then
-    return false;
-  end if;
-
-  -- Reading every counter once brings its pages into memory before the first buyer needs them.
-  perform max(sale.rooms_left(s.campaign_id, s.room_type_id, s.channel_id, s.night, s.night + 1, 1, 1))
-  from sale.channel_stock s where s.campaign_id = v_campaign.id;
-  v_campaign := sale.locked_campaign(v_campaign.id);
-  if v_campaign.shared_out_on is not null then
-    perform sale.share_out(v_campaign, p_fully => true);
-  end if;
-  update sale.campaign set warmed_at = core.now() where id = v_campaign.id;
-  perform sale.ask_about_stock(v_campaign.id);
-  return true;
+  for v_campaign in
+    select * from sale.campaign
+    where status <> 'DRAFT' and warmed_at is null and core.now() between opens_at - interval '3 min' and closes_at
+    order by opens_at
+  loop
+    -- Reading every counter once brings its pages into memory before the first buyer needs them.
+    perform max(sale.rooms_left(s.campaign_id, s.room_type_id, s.channel_id, s.night, s.night + 1, 1, 1))
+    from sale.channel_stock s where s.campaign_id = v_campaign.id;
+    continue when not sale.try_lock_campaign(v_campaign.id);
+    if v_campaign.shared_out_on is not null then
+      perform sale.start_sharing(v_campaign.id, v_campaign.room_type_ids);
+      perform sale.share_next(v_campaign.id);
+    end if;
+    update sale.campaign set warmed_at = core.now() where id = v_campaign.id;
+    perform sale.ask_about_stock(v_campaign.id);
+    return true;
+  end loop;
+  return false;
 end $$;
 call outbox.define_job('sale.warm_up', '1 second',
   'Three minutes before a sale opens, reads its stock into memory and probes its hotels'' systems.');

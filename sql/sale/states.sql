@@ -15,6 +15,8 @@ call core.guard('sale.breaker', 'Call sale.reopen_hotel.');
 call core.guard('sale.room_order', 'Call sale.place_order, sale.mark_paid, sale.confirm_order or sale.cancel_order.');
 call core.guard('sale.payment', 'Call sale.mark_paid, sale.cancel_order or sale.mark_refunded.');
 call core.guard('sale.waiter', 'Call sale.join_waiting_list or sale.leave_waiting_list.');
+call core.guard('sale.shortfall', 'sale.serve_waiting_lists writes it.');
+call core.guard('sale.to_share', 'Call sale.allocate.');
 call core.guard('sale.blocked_fingerprint', 'Call sale.block_fingerprint or sale.unblock_fingerprint.');
 call core.guard('sale.screening_refusal', 'Orders write it.');
 call core.guard('sale.complaint', 'Call sale.record_complaint.');

@@ -1,6 +1,9 @@
 -- The waiting list. When rooms come back, the earliest waiter whose stay fits is given an unpaid order at the price of
 -- the day, and a message. If they let it time out, the rooms come back again and go to the next.
 
+call core.define_setting('sale.waits_per_member', 'integer', '10',
+  'How many stays a member may wait for at once, in all campaigns together.', '1', '1000');
+
 create or replace function sale.join_waiting_list(
   p_member_id bigint, p_channel_id bigint, p_campaign_id bigint, p_room_type_id bigint, p_check_in date,
   p_check_out date, p_rooms integer, p_guests integer, p_payment_method text = null, p_device_id text = null
@@ -8,6 +11,7 @@ create or replace function sale.join_waiting_list(
 language plpgsql volatile as $$
 declare
   v_campaign constant sale.campaign := sale.campaign(p_campaign_id);
+  v_most_waits constant integer := core.setting('sale.waits_per_member');
   v_request sale.request;
   v_waiter sale.waiter;
 begin
@@ -25,13 +29,19 @@ begin
   where member_id = p_member_id and check_in = p_check_in and campaign_id = p_campaign_id and status <> 'CANCELLED';
 
   -- A member waits once per check-in date: the same stay keeps its place, and another goes to the back.
-  perform core.lock('sale:campaign', p_campaign_id);
+  perform core.lock('sale:waits', p_member_id), core.lock('sale:campaign', p_campaign_id);
   update sale.waiter set status = 'LEFT'
   where member_id = p_member_id and campaign_id = p_campaign_id and check_in = p_check_in and status = 'WAITING'
     and (room_type_id, check_out, rooms, guests) <> (p_room_type_id, p_check_out, p_rooms, p_guests);
   select * into v_waiter from sale.waiter
   where member_id = p_member_id and campaign_id = p_campaign_id and check_in = p_check_in and status = 'WAITING';
   if not found then
+    perform core.fail('SALE_TOO_MANY_WAITS', v_most_waits::text) from sale.waiter
+    where member_id = p_member_id and status = 'WAITING' having count(*) >= v_most_waits;
+    update sale.shortfall
+    set lacks = sale.least_lacks(array[lacks,
+      sale.lacks_of(p_campaign_id, p_room_type_id, p_channel_id, p_check_in, p_check_out, p_rooms, p_guests)])
+    where campaign_id = p_campaign_id and room_type_id = p_room_type_id;
     insert into sale.waiter (campaign_id, room_type_id, member_id, channel_id, check_in, check_out, rooms, guests,
       payment_method, device_id, joined_at)
     values (p_campaign_id, p_room_type_id, p_member_id, p_channel_id, p_check_in, p_check_out, p_rooms, p_guests,
@@ -76,44 +86,6 @@ language sql stable as $$
   from (select w.id, w from sale.waiter w where w.member_id = p_member_id order by w.id desc limit 100) latest
 $$;
 
--- The earliest waiters whose stays have room, as requests whose `n` run up to 0: ahead of any buyer's.
-create or replace function sale.waiting_requests(p_campaign_id bigint, p_room_type_id bigint) returns sale.request[]
-language plpgsql stable as $$
-begin
-  if not exists (
-    select from sale.waiter where campaign_id = p_campaign_id and room_type_id = p_room_type_id and status = 'WAITING')
-  then
-    return '{}';
-  end if;
-  return array(
-    with stay as materialized (
-      select array_agg(id) as waiter_ids,
-        sale.rooms_left(p_campaign_id, p_room_type_id, channel_id, check_in, check_out, rooms, guests) >= rooms as fits
-      from sale.waiter where campaign_id = p_campaign_id and room_type_id = p_room_type_id and status = 'WAITING'
-        and (passed_over_until > (select core.now())) is not true
-      group by channel_id, check_in, check_out, rooms, guests
-    )
-    select jsonb_populate_record(null::sale.request, to_jsonb(w) || jsonb_build_object(
-      'n', 1 - row_number() over (order by w.id desc), 'waiter_id', w.id, 'token_version', m.token_version))
-    from sale.waiter w join sale.member m on m.id = w.member_id
-    where w.id = any (array(select unnest(waiter_ids) as id from stay where fits order by id limit 500)));
-end $$;
-
--- A waiter who can no longer buy, or has bought, lapses. One who is only shut out for now keeps their place.
-create or replace function sale.note_turn(p_request sale.request, p_verdict text) returns void
-language plpgsql volatile as $$
-begin
-  if p_verdict = 'TAKEN' then
-    update sale.waiter set status = 'OFFERED', order_no = p_request.order_no where id = p_request.waiter_id;
-    perform sale.tell_waiter(o) from sale.room_order o where o.order_no = p_request.order_no and o.status = 'PAYING';
-  elsif p_request.earlier_reply is not null
-    or p_request.refusal[1] not in ('SALE_SOLD_OUT', 'SALE_NO_LIST_PRICE', 'SALE_NOT_OPEN', 'SALE_NOT_FOR_YOU_YET',
-      'SALE_HOTEL_SUSPENDED', 'SALE_ORDER_ENDING')
-  then
-    update sale.waiter set status = 'LAPSED' where id = p_request.waiter_id;
-  end if;
-end $$;
-
 -- A waiter is told once there is a way to pay. An offer that fails before that costs them no place, but they sit out
 -- a minute, or a partner that refuses everything would be asked for ever. A cancellation holds the campaign.
 create or replace function sale.follow_offer() returns trigger
@@ -132,25 +104,3 @@ call core.define_trigger('follow_offer', 'after update of status', 'sale.room_or
   $$for each row when (old.status = 'CREATING'
       and (new.status = 'PAYING' or new.status = 'CANCELLED' and new.cancel_reason not in ('BUYER', 'STAFF')))
     execute function sale.follow_offer()$$);
-
-create or replace function sale.serve_waiting_lists() returns boolean
-language plpgsql volatile as $$
-declare
-  v_list record;
-begin
-  for v_list in
-    select distinct c.id as campaign_id, w.room_type_id, c.closes_at <= core.now() as is_closed
-    from (select distinct campaign_id, room_type_id from sale.waiter where status = 'WAITING') w
-    join sale.campaign c on c.id = w.campaign_id
-    order by c.id, w.room_type_id
-  loop
-    if v_list.is_closed then
-      perform core.lock('sale:campaign', v_list.campaign_id);
-      update sale.waiter set status = 'LAPSED' where campaign_id = v_list.campaign_id and status = 'WAITING';
-    elsif cardinality(sale.waiting_requests(v_list.campaign_id, v_list.room_type_id)) > 0 then
-      perform sale.place_all(v_list.campaign_id, v_list.room_type_id, '{}');
-    end if;
-  end loop;
-  return false;
-end $$;
-call outbox.define_job('sale.serve_waiting_lists', '1 second', 'Offers rooms that have come back to those who wait.');

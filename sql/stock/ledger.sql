@@ -44,14 +44,12 @@ end $$;
 -- its net difference only, so a holder can keep or shrink its hold on a night that is full or closed.
 -- The caller holds whatever lock protects the holders themselves.
 --
--- The settings leave the planner a nested loop over the sorted moves, or over the primary key. Either way, one
--- statement takes the calendar's rows in the lock order.
+-- The settings keep the planner to a look-up for each night.
 create or replace function stock.move_holds(p_holder_kind text, p_released_ids bigint[], p_taken stock.demand[])
 returns void
 language plpgsql volatile set enable_seqscan = off set enable_hashjoin = off set enable_mergejoin = off as $$
 declare
   v_now constant timestamptz := core.now();
-  v_first_try constant boolean := core.is_first_try();
   v_moves stock.demand[] := p_taken;
 begin
   if cardinality(p_released_ids) > 0 then
@@ -71,15 +69,21 @@ begin
     from unnest(p_taken) d;
   end if;
 
-  -- Last, because others want these rows too. After a wait, PostgreSQL works `held` out again from the new row.
+  -- Last, because others want these rows too. A first try gives up long before a deadlock could matter.
+  if not core.is_first_try() then
+    perform stock.lock_nights(array(
+      select (room_type_id, night)::stock.room_night from unnest(v_moves)
+      group by room_type_id, night having sum(rooms) <> 0));
+  end if;
+  -- After a wait, PostgreSQL works `held` out again from the new row.
   update stock.calendar c
   set held = c.held + case when m.rooms <= stock.bookable(c) then m.rooms
     else stock.fail_short(c.room_type_id, c.night, m.rooms, v_moves) end
   from (
     select room_type_id, night, sum(rooms)::integer as rooms from unnest(v_moves)
-    group by room_type_id, night having sum(rooms) <> 0 order by room_type_id, night
+    group by room_type_id, night having sum(rooms) <> 0 order by stock.period(night) desc, room_type_id, night
   ) m
-  where c.room_type_id = m.room_type_id and c.night = m.night and (v_first_try or core.limit_wait() is not null);
+  where c.room_type_id = m.room_type_id and c.night = m.night;
 exception when lock_not_available or deadlock_detected then
   perform core.fail_busy(sqlstate, 'room type ' || v_moves[1].room_type_id);
 end $$;

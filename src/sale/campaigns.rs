@@ -36,6 +36,14 @@ struct CreateCampaignIn {
     daily_limit: Option<i32>,
     eligibility: Option<Vec<Loose>>,
     pricing: Option<Vec<Loose>>,
+    /// The most rooms in one order: 5 unless given.
+    rooms_per_order: Option<i32>,
+    /// The most room-nights in a member's unpaid orders, of all campaigns: 30 unless given.
+    unpaid_room_nights: Option<i32>,
+    /// A member cannot order while this many of their orders went unpaid in the last 24 hours: 3 unless given.
+    lapses_per_day: Option<i32>,
+    /// How many orders a member may have at the seed price: 1 unless given.
+    seed_orders_per_member: Option<i32>,
 }
 
 #[derive(Deserialize, Serialize, ToSchema)]
@@ -47,7 +55,9 @@ struct CreateCampaignOut {
 async fn create(call: Call, (): (), input: CreateCampaignIn) -> Reply<CreateCampaignOut> {
     let call = call.arg(input.code).arg(input.name).arg(input.room_type_ids).arg(input.stay_from).arg(input.stay_to);
     let call = call.arg(input.opens_at).arg(input.closes_at).arg(input.total_room_nights).arg(input.channels);
-    call.arg(input.daily_limit).json(&input.eligibility).json(&input.pricing).run().await
+    let call = call.arg(input.daily_limit).json(&input.eligibility).json(&input.pricing);
+    let call = call.arg(input.rooms_per_order).arg(input.unpaid_room_nights).arg(input.lapses_per_day);
+    call.arg(input.seed_orders_per_member).run().await
 }
 
 #[derive(Deserialize, ToSchema)]
@@ -63,6 +73,10 @@ struct UpdateCampaignIn {
     share_percent: Option<i32>,
     /// `OFF`, `RECORD` or `ENFORCE`.
     screening: Option<Text>,
+    rooms_per_order: Option<i32>,
+    unpaid_room_nights: Option<i32>,
+    lapses_per_day: Option<i32>,
+    seed_orders_per_member: Option<i32>,
     /// `dailyLimit`, to have none.
     unset: Option<Vec<Text>>,
 }
@@ -70,7 +84,9 @@ struct UpdateCampaignIn {
 async fn update(call: Call, campaign: Id, input: UpdateCampaignIn) -> Reply<()> {
     let call = call.arg(campaign).arg(input.name).arg(input.opens_at).arg(input.closes_at);
     let call = call.arg(input.total_room_nights).arg(input.daily_limit).arg(input.channels);
-    call.arg(input.share_percent).arg(input.screening).arg(input.unset).run().await
+    let call = call.arg(input.share_percent).arg(input.screening).arg(input.unset);
+    let call = call.arg(input.rooms_per_order).arg(input.unpaid_room_nights).arg(input.lapses_per_day);
+    call.arg(input.seed_orders_per_member).run().await
 }
 
 #[derive(Deserialize, ToSchema)]
@@ -109,6 +125,10 @@ pub struct CampaignOut {
     /// Sold or locked.
     taken_room_nights: i32,
     daily_limit: Option<i32>,
+    rooms_per_order: i32,
+    unpaid_room_nights: i32,
+    lapses_per_day: i32,
+    seed_orders_per_member: i32,
     /// 0 before any rules are given.
     rule_version: i32,
     channels: Vec<String>,

@@ -87,6 +87,7 @@ begin
     v_released_ids := v_released_ids || v_confirmed.o_released_ids;
     v_taken := v_taken || v_confirmed.o_taken;
   end loop;
+  perform core.keep_long_try();
   perform stock.move_holds('assignment', v_released_ids, v_taken);
   return jsonb_build_object('confirmedCount', cardinality(v_kept_ids));
 end $$;

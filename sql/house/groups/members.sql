@@ -85,8 +85,7 @@ declare
   v_group house.tour_group;
   v_member house.requirement;
   v_revision jsonb;
-  v_kept jsonb := '[]';
-  v_lost jsonb := '[]';
+  v_revisions jsonb[] := '{}';
   v_shown_version text;
 begin
   perform core.begin_command(p_actor_id, 'house.revise_group');
@@ -110,8 +109,8 @@ begin
         select jsonb_agg(jsonb_build_object('city', city, 'roomCount', room_count) order by day_number)
         from house.night where requirement_id = v_member.id)),
       p_preview);
-    v_kept := v_kept || (v_revision -> 'kept');
-    v_lost := v_lost || (v_revision -> 'lost');
+    -- Only array_append grows a list without copying it.
+    v_revisions := array_append(v_revisions, v_revision);
   end loop;
 
   if p_preview is not true then
@@ -119,7 +118,9 @@ begin
     perform core.record(p_actor_id, 'REVISE_GROUP', 'group', p_group_id,
       jsonb_build_object('fromDate', v_group.start_date, 'toDate', p_start_date, 'cities', p_cities));
   end if;
-  return jsonb_build_object('kept', v_kept, 'lost', v_lost, 'version', v_shown_version);
+  return jsonb_build_object('version', v_shown_version,
+    'kept', array(select jsonb_array_elements(revision -> 'kept') from unnest(v_revisions) revision),
+    'lost', array(select jsonb_array_elements(revision -> 'lost') from unnest(v_revisions) revision));
 end $$;
 call core.expose('house.revise_group', '{ORDER_ENTRY}',
   'Change a group''s dates or cities, by revising all its orders.');

@@ -116,6 +116,7 @@ begin
     v_order_count := v_order_count + 1;
     v_row_count := v_row_count + cardinality(v_share.items);
   end loop;
+  perform core.keep_long_try();
   perform stock.move_holds('assignment', v_released_ids, v_taken);
 
   return jsonb_build_object('orderCount', v_order_count, 'rowCount', v_row_count, 'skippedOrderNos', array(

@@ -231,6 +231,7 @@ begin
     v_problems := v_problems || house.stock_problems(v_demands, v_demanders);
     perform stock.undo_preview(p_preview);
     if v_problems = '{}' then
+      perform core.keep_long_try();
       perform stock.move_holds('assignment', null, v_demands);
     end if;
   exception

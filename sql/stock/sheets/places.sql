@@ -55,8 +55,9 @@ begin
   return v_notes;
 end $$;
 
--- It locks every hotel that the places name, until the import ends.
-create or replace function stock.create_missing_room_types(p_actor_id bigint, p_places jsonb) returns stock.remark[]
+-- It locks the hotels that lack one, or with `p_locks_all` every hotel that the places name, until the import ends.
+create or replace function stock.create_missing_room_types(p_actor_id bigint, p_places jsonb, p_locks_all boolean)
+returns stock.remark[]
 language plpgsql volatile as $$
 declare
   v_missing record;
@@ -64,7 +65,8 @@ declare
   v_notes stock.remark[] := '{}';
 begin
   perform stock.lock_hotels(array(
-    select hotel_ids[1] from stock.match_places(p_places) where cardinality(hotel_ids) = 1));
+    select hotel_ids[1] from stock.match_places(p_places)
+    where cardinality(hotel_ids) = 1 and (p_locks_all or room_type_ids is null)));
   for v_missing in
     select * from (
       select distinct on (hotel_ids[1], core.name_key(place ->> 'roomType')) place_no, place, hotel_ids[1] as hotel_id,
@@ -97,13 +99,13 @@ $$;
 
 -- Finds or creates the places' room types.
 create or replace function stock.settle_places(
-  p_actor_id bigint, p_places jsonb,
+  p_actor_id bigint, p_places jsonb, p_locks_all boolean,
   out o_room_type_ids bigint[], out o_totals jsonb, out o_problems stock.remark[], out o_notes stock.remark[]
 )
 language plpgsql volatile as $$
 declare
   v_hotels constant stock.remark[] := stock.create_missing_hotels(p_actor_id, p_places);
-  v_room_types constant stock.remark[] := stock.create_missing_room_types(p_actor_id, p_places);
+  v_room_types constant stock.remark[] := stock.create_missing_room_types(p_actor_id, p_places, p_locks_all);
 begin
   o_totals := jsonb_build_object('newHotels', cardinality(v_hotels), 'newRoomTypes', cardinality(v_room_types));
   select array_agg(case when cardinality(room_type_ids) = 1 then room_type_ids[1] end order by place_no),

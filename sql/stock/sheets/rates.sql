@@ -88,24 +88,47 @@ language sql stable as $$
 $$;
 
 -- The caller holds the hotels, so only `held` can have moved, and that is looked at again under each row's lock.
--- The settings leave the planner a nested loop over the sorted nights, which takes those locks in the lock order.
+-- A statement for each period takes those locks in the lock order: the settings leave the planner a nested loop over
+-- the sorted nights, or over the primary key.
 create or replace function stock.rewrite_nights(p_nights stock.calendar[]) returns void
 language plpgsql volatile set enable_hashjoin = off set enable_mergejoin = off set enable_nestloop = on as $$
+declare
+  v_period record;
 begin
-  perform core.limit_wait();
-  update stock.calendar c
-  set (proto_price, settlement_price, list_price, stop_sell, release_days)
-      = (n.proto_price, n.settlement_price, n.list_price, n.stop_sell, n.release_days),
-    total = case when n.total >= c.held then n.total
-      else stock.fail_night('TOTAL_BELOW_HELD', c.room_type_id, c.night, n.total, c.held) end
-  from (select * from unnest(p_nights) order by room_type_id, night) n
-  where c.room_type_id = n.room_type_id and c.night = n.night;
+  perform core.keep_long_try(), core.limit_wait();
+  for v_period in
+    select array_agg(n) as nights from unnest(p_nights) n
+    group by stock.period(night) order by stock.period(night) desc
+  loop
+    update stock.calendar c
+    set (proto_price, settlement_price, list_price, stop_sell, release_days)
+        = (n.proto_price, n.settlement_price, n.list_price, n.stop_sell, n.release_days),
+      total = case when n.total >= c.held then n.total
+        else stock.fail_night('TOTAL_BELOW_HELD', c.room_type_id, c.night, n.total, c.held) end
+    from (select * from unnest(v_period.nights) order by room_type_id, night) n
+    where c.room_type_id = n.room_type_id and c.night = n.night;
+  end loop;
+end $$;
+
+-- For an import that compared with no lock: locks the hotels that it changes, and raises HF002 if any of the file's
+-- room types is no longer at `p_compared_version`.
+create or replace function stock.lock_compared(p_changed_ids bigint[], p_file_ids bigint[], p_compared_version text)
+returns boolean
+language plpgsql volatile set enable_nestloop = on as $$
+begin
+  perform core.keep_long_try();
+  perform stock.lock_hotels(array(select hotel_id from stock.room_type where id = any (p_changed_ids)));
+  if core.version('room_type', p_file_ids) <> p_compared_version then
+    raise sqlstate 'HF002';
+  end if;
+  return true;
 end $$;
 
 -- Compares, counts, and writes if told to. The calendar is read once, for the file's room types and dates, and hashed.
+-- `p_compared_version` is null if the caller holds the hotels already.
 create or replace function stock.apply_rates(
   p_actor_id bigint, p_places jsonb, p_rates stock.rate[], p_shared_ids bigint[], p_plain_ids bigint[], p_sheets jsonb,
-  p_writes boolean, out o_tally jsonb, out o_problems stock.remark[]
+  p_writes boolean, p_compared_version text, out o_tally jsonb, out o_problems stock.remark[]
 )
 language plpgsql volatile set enable_nestloop = off set enable_mergejoin = off as $$
 declare
@@ -117,11 +140,15 @@ begin
   select min((r).first_night), max((r).last_night) into v_from, v_to from (select unnest(p_rates)) rates (r);
   with change as materialized (
     select * from stock.compare_rates(p_rates, p_shared_ids, p_plain_ids, v_from, v_to)
+  ), gate as materialized (
+    select case when p_writes and p_compared_version is not null then stock.lock_compared(
+      array(select distinct room_type_id from change where outcome in (2, 3)), p_plain_ids || p_shared_ids,
+      p_compared_version) else p_writes end as is_open
   ), added as (
     insert into stock.calendar
       (room_type_id, night, total, proto_price, settlement_price, list_price, stop_sell, release_days)
     select room_type_id, night, total, proto_price, settlement_price, list_price, stop_sell, release_days
-    from change where p_writes and writes and outcome = 3
+    from change where (select is_open from gate) and writes and outcome = 3
   ), sheet_row as materialized (
     select sheet_no, row_no, min(place_no) as place_no, min(outcome) as outcome from change group by sheet_no, row_no
   ), alike as (
@@ -149,15 +176,15 @@ begin
           to_char(night, 'YYYY-MM-DD'), total::text, held::text])::stock.remark
       from change where outcome = 1 order by sheet_no, row_no, column_name, night limit stock.most_reported()) end,
     array_agg((room_type_id, night, total, held, proto_price, settlement_price, list_price, stop_sell, release_days)
-      ::stock.calendar) filter (where outcome = 2 and writes and p_writes),
+      ::stock.calendar) filter (where outcome = 2 and writes and (select is_open from gate)),
     (select jsonb_object_agg(room_type_id, detail) from (
       select room_type_id, stock.changed_nights(array_agg(changed_bits), array_agg(nights)) as detail
       from alike group by room_type_id) by_room_type)
   into o_tally, o_problems, v_changed, v_details
   from change;
   if o_problems is null then
-    perform stock.rewrite_nights(v_changed);
     perform core.record(p_actor_id, 'IMPORT_CALENDAR', 'room_type', key::bigint, value) from jsonb_each(v_details);
+    perform stock.rewrite_nights(v_changed);
   end if;
 end $$;
 
@@ -201,29 +228,26 @@ language sql immutable as $$
     where fault is not null limit stock.most_reported())
 $$;
 
-create or replace function stock.import_rates(
-  p_actor_id bigint, p_places jsonb, p_rates stock.rate[], p_findings jsonb, p_preview boolean = false,
-  p_version text = null
+-- Does an import's work, and undoes a preview's. Unless `p_locks_first`, it locks no hotel until it has compared.
+create or replace function stock.load_rates(
+  p_actor_id bigint, p_places jsonb, p_rates stock.rate[], p_findings jsonb, p_preview boolean, p_version text,
+  p_locks_first boolean
 ) returns jsonb
-language plpgsql volatile set work_mem = '64MB' as $$
+language plpgsql volatile as $$
 declare
   v_sheets constant jsonb := p_findings -> 'sheets';
   v_places record;
+  v_compared_version text;
   v_overlapping bigint[];
   v_shared_ids bigint[];
   v_plain_ids bigint[];
   v_applied record;
   v_problems stock.remark[];
   v_tally jsonb;
-  v_version text;
 begin
-  perform core.begin_command(p_actor_id, 'stock.import_rates');
-  if p_preview then
-    -- First, so that it counts no audit row that the preview will undo.
-    v_version := core.version('room_type', array(select room_type_ids[1] from stock.match_places(p_places)));
-  end if;
   begin
-    v_places := stock.settle_places(p_actor_id, p_places);
+    v_places := stock.settle_places(p_actor_id, p_places, p_locks_first);
+    v_compared_version := case when not p_locks_first then core.version('room_type', v_places.o_room_type_ids) end;
     v_overlapping := stock.overlapping_room_types(p_rates, v_places.o_room_type_ids);
     select array_agg(case when id = any (v_overlapping) then id end order by n) filter (where v_overlapping <> '{}'),
       array_agg(case when id <> all (v_overlapping) then id end order by n)
@@ -244,7 +268,8 @@ begin
       perform stock.check_rates_seen(p_rates, v_places.o_room_type_ids, p_version);
     end if;
     v_applied := stock.apply_rates(p_actor_id, p_places, p_rates, v_shared_ids, v_plain_ids, v_sheets,
-      p_writes => p_preview is not true and v_problems = '{}' and p_findings -> 'problems' = '[]');
+      p_writes => p_preview is not true and v_problems = '{}' and p_findings -> 'problems' = '[]',
+      p_compared_version => v_compared_version);
     v_tally := jsonb_set(v_applied.o_tally, '{totals}', v_applied.o_tally -> 'totals' || v_places.o_totals);
     if (v_tally -> 'new')::integer + (v_tally -> 'changed')::integer > 0 then
       perform core.record(p_actor_id, 'IMPORT_RATES', 'import', 0, v_tally -> 'totals' || jsonb_build_object(
@@ -255,8 +280,31 @@ begin
     when sqlstate 'HF001' then null;
     when lock_not_available or deadlock_detected then perform core.fail_busy(sqlstate);
   end;
-  return stock.conclude_import(p_findings, v_problems || v_applied.o_problems, v_places.o_notes, v_tally, p_preview)
-    || jsonb_build_object('version', v_version);
+  return stock.conclude_import(p_findings, v_problems || v_applied.o_problems, v_places.o_notes, v_tally, p_preview);
+end $$;
+
+create or replace function stock.import_rates(
+  p_actor_id bigint, p_places jsonb, p_rates stock.rate[], p_findings jsonb, p_preview boolean = false,
+  p_version text = null
+) returns jsonb
+language plpgsql volatile set work_mem = '64MB' as $$
+declare
+  v_room_type_ids bigint[];
+  v_shown jsonb;
+  v_locks_first boolean;
+begin
+  perform core.begin_command(p_actor_id, 'stock.import_rates');
+  v_room_type_ids := array(select room_type_ids[1] from stock.match_places(p_places));
+  -- First, so that it counts no audit row that the preview will undo.
+  v_shown := jsonb_build_object('version', case when p_preview then core.version('room_type', v_room_type_ids) end);
+  -- A new room type needs its hotel at once, and to take the others later would break the lock order.
+  v_locks_first := p_preview is not true and array_position(v_room_type_ids, null) is not null;
+  begin
+    return stock.load_rates(p_actor_id, p_places, p_rates, p_findings, p_preview, p_version, v_locks_first) || v_shown;
+  exception when sqlstate 'HF002' then
+    perform core.keep_long_try();
+    return stock.load_rates(p_actor_id, p_places, p_rates, p_findings, p_preview, p_version, true) || v_shown;
+  end;
 end $$;
 call core.expose('stock.import_rates', stock.keepers(),
   'Load a rate sheet or an allotment grid, all or nothing. New hotels and room types are created.',

@@ -55,18 +55,21 @@ async fn nights_are_locked_in_one_order_whatever_the_plan_says() {
     let requirement = desk.claimed().await;
     let lock =
         |day| format!("select from stock.calendar where room_type_id = 1 and night = '{}' for update", desk.date(day));
+    let in_order = "select array_agg(day order by stock.period(core.today() + 29 + day) desc, day)
+        from generate_series(1, 3) day";
+    let days: Vec<i32> = desk.sql.value(in_order).await;
     let holder = desk.database.connect().await;
-    holder.run(&format!("begin; {}", lock(2))).await;
+    holder.run(&format!("begin; {}", lock(days[1]))).await;
 
-    let plan = json!([TWIN.on(3, 1), TWIN.on(2, 1), TWIN.on(1, 1)]);
+    let plan = json!([TWIN.on(days[2], 1), TWIN.on(days[1], 1), TWIN.on(days[0], 1)]);
     let (session, submit) = (
         desk.database.connect().await,
         format!("select house.submit({}, {}, '{plan}')", desk.owner.id, requirement.id),
     );
     tokio::join!(session.run(&submit), async {
         desk.sql.wait_for_waiters(1).await;
-        assert_eq!(desk.sql.refusal(&(lock(1) + " nowait")).await.code().code(), "55P03");
-        desk.sql.run(&(lock(3) + " nowait")).await;
+        assert_eq!(desk.sql.refusal(&(lock(days[0]) + " nowait")).await.code().code(), "55P03");
+        desk.sql.run(&(lock(days[2]) + " nowait")).await;
         holder.run("commit").await;
     });
 }

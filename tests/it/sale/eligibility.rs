@@ -109,3 +109,21 @@ async fn a_limit_per_device_holds_against_orders_that_arrive_together() {
     codes.sort_unstable();
     assert_eq!(codes, [[200; 2].as_slice(), &[810_003; 8]].concat());
 }
+
+#[tokio::test]
+async fn a_city_is_compared_by_its_key_and_rules_stored_before_that_follow() {
+    let shop = Shop::start().await;
+    let buyer = shop.buyer().await;
+    shop.change("/rules", json!({"eligibility": [rule("hotel.city", "not_in", json!(["丽江市"]))]})).await.ok();
+    shop.quote(&buyer, shop.stay(1, 1)).await.refused(810_003);
+    shop.change("/rules", json!({"eligibility": [rule("hotel.city", "=", json!("丽江市"))]})).await.ok();
+    shop.quote(&buyer, shop.stay(1, 1)).await.ok();
+
+    let exact = r#"'$"hotel.city" == "丽江市"'::jsonpath"#;
+    shop.sql
+        .corrupt(&format!("update sale.rule_set set eligibility_test = {exact}, condition_tests = array[{exact}]"))
+        .await;
+    shop.quote(&buyer, shop.stay(1, 1)).await.refused(810_003);
+    shop.sql.run("call sale.recompile_city_rules(); call sale.recompile_city_rules()").await;
+    assert_eq!(shop.quote(&buyer, shop.stay(1, 1)).await.ok()["ruleVersion"], 4);
+}

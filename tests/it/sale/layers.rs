@@ -6,7 +6,7 @@ use super::*;
 async fn buyers_see_the_smallest_layer_and_take_all_their_nights_or_none() {
     let shop = Shop::start().await;
     let buyer = shop.buyer().await;
-    shop.change("", json!({"dailyLimit": 8})).await.ok();
+    shop.change("", json!({"dailyLimit": 8, "roomsPerOrder": 9})).await.ok();
     shop.set_quota("direct", 2, 2, 1).await.ok();
     shop.set_calendar(3, 3, json!({"total": 2})).await;
     shop.set_calendar(4, 4, json!({"stopSell": true})).await;

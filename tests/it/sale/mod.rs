@@ -1,6 +1,7 @@
 //! Flash sales, against the simulated partner.
 
 mod access;
+mod allowance;
 mod books;
 mod crashes;
 mod eligibility;
@@ -14,6 +15,7 @@ mod pricing;
 mod rush;
 mod screening;
 mod stale_writes;
+mod stuck_locks;
 mod tools;
 mod waiting_list;
 

@@ -146,6 +146,7 @@ async fn change_stock(shop: &Shop, model: &mut Model, rng: &mut Rng) -> i64 {
 #[tokio::test]
 async fn the_product_agrees_with_a_model_of_the_layers_and_the_money() {
     let shop = Shop::start().await;
+    shop.change("", json!({"unpaidRoomNights": 1000, "lapsesPerDay": 1000})).await.ok();
     shop.change("", json!({"totalRoomNights": ROOM_NIGHTS, "dailyLimit": DAILY_LIMIT})).await.ok();
     shop.sql.set("sale.stuck_after", "7d").await;
     let mut buyers = Vec::new();

@@ -73,6 +73,7 @@ async fn with_no_partner_a_person_does_each_step() {
 async fn a_member_has_one_live_order_per_date_and_can_buy_again_after_a_cancellation() {
     let shop = Shop::start().await;
     let buyer = shop.buyer().await;
+    shop.change("", json!({"roomsPerOrder": 10})).await.ok();
     let first = order_no(shop.order(&buyer, shop.rooms(1, 2, 10)).await);
     assert_eq!(order_no(shop.order(&buyer, shop.rooms(1, 2, 10)).await), first, "though it is sold out by now");
     assert!(shop.order(&buyer, shop.stay(1, 3)).await.refused(810_006).contains(&first));
@@ -99,6 +100,7 @@ async fn an_idempotency_key_outlives_a_cancellation() {
     assert_eq!(shop.order(&repeater, shop.stay(1, 1)).await.ok(), placed);
     let waiting_list = format!("/v3/sale/campaigns/{}/waiting-list", shop.campaign);
     let waiter = shop.buyer().await.with_header("idempotency-key", "k");
+    shop.change("", json!({"roomsPerOrder": 11})).await.ok();
     waiter.post(&waiting_list, shop.rooms(1, 1, 11)).await.ok();
     waiter.post(&waiting_list, shop.rooms(2, 1, 11)).await.refused_for("Idempotency-Key");
     assert_eq!(shop.order(&buyer, shop.stay(1, 1)).await.ok(), placed);

@@ -76,7 +76,7 @@ async fn two_thousand_buyers_and_the_desk_get_exactly_fifty_rooms_a_night() {
 }
 
 /// Requests as the server sends them: `[member, day, nights, rooms, expectedTotal]`.
-async fn batch(shop: &Shop, requests: &[[i64; 5]]) -> Vec<String> {
+pub async fn batch(shop: &Shop, requests: &[[i64; 5]]) -> Vec<String> {
     let rows = (1..).zip(requests).map(|(n, &[member, day, nights, rooms, total])| {
         json!({"n": n, "member_id": member, "token_version": 1, "channel_id": 1, "check_in": shop.date(day as i32),
             "check_out": shop.date((day + nights) as i32), "rooms": rooms, "guests": 1, "expected_total": total})
@@ -92,6 +92,7 @@ async fn batch(shop: &Shop, requests: &[[i64; 5]]) -> Vec<String> {
 #[tokio::test]
 async fn a_batch_is_served_in_order_and_a_bad_request_fails_alone() {
     let shop = Shop::start().await;
+    shop.change("", json!({"roomsPerOrder": 6})).await.ok();
     for _ in 0..8 {
         shop.buyer().await;
     }
@@ -132,7 +133,7 @@ async fn a_request_that_sets_off_a_bug_fails_alone() {
     assert_eq!(codes, [200, 200, 200, 500, 200, 200, 200, 200]);
 }
 
-async fn hold(shop: &Shop, lock: &str) -> crate::support::Sql {
+pub async fn hold(shop: &Shop, lock: &str) -> crate::support::Sql {
     let holder = shop.database.connect().await;
     holder.run(&format!("begin; {lock}")).await;
     holder

@@ -3,11 +3,11 @@ use serde_json::json;
 use super::*;
 use crate::support::partner::{Manner, Service};
 
-async fn join(shop: &Shop, buyer: &Caller, stay: Value) -> Answer {
+pub async fn join(shop: &Shop, buyer: &Caller, stay: Value) -> Answer {
     buyer.post(&format!("/v3/sale/campaigns/{}/waiting-list", shop.campaign), stay).await
 }
 
-async fn wait_of(buyer: &Caller) -> Value {
+pub async fn wait_of(buyer: &Caller) -> Value {
     buyer.get("/v3/sale/waiting-list").await.ok()[0].take()
 }
 
@@ -28,6 +28,9 @@ async fn rooms_that_come_back_go_to_those_who_wait_in_order() {
     first.delete(&leave).await.refused(100_001);
     leaver.delete(&leave).await.ok();
     assert_eq!(join(&shop, &first, shop.stay(1, 2)).await.ok()["position"], 2, "joining again keeps the place");
+
+    shop.run_job("sale.serve_waiting_lists").await;
+    assert_eq!(shop.sql.count("sale.shortfall").await, 1);
 
     // A passer-by who asks in the very transaction that frees the room still comes after them.
     let (passer_by, check_in, check_out) = (shop.buyer().await, shop.date(1), shop.date(2));
@@ -90,4 +93,47 @@ async fn an_offer_that_fails_before_it_can_be_paid_costs_no_place_and_sends_no_m
     shop.partner.wait_for_calls(Service::Messages, 1).await;
     assert_eq!(shop.status(wait_of(&waiter).await["orderNo"].as_str().unwrap()).await, "PAYING");
     shop.sql.assert_invariants().await;
+}
+
+#[tokio::test]
+async fn a_member_waits_for_ten_stays_at_most_in_all_campaigns() {
+    let mut shop = Shop::start().await;
+    let waiter = shop.member("ota", json!({})).await;
+    for day in 1..=NIGHTS {
+        join(&shop, &waiter, shop.stay(day, 1)).await.ok();
+    }
+    shop.campaign = shop.open_campaign(json!({})).await;
+    for day in 1..=4 {
+        join(&shop, &waiter, shop.stay(day, 1)).await.ok();
+    }
+    assert!(join(&shop, &waiter, shop.stay(5, 1)).await.refused(810_014).contains("候补 10 个"));
+    let changed = join(&shop, &waiter, shop.stay(4, 2)).await.ok();
+    waiter.delete(&format!("/v3/sale/waiting-list/{}", id(&changed["waiterId"]))).await.ok();
+    join(&shop, &waiter, shop.stay(5, 1)).await.ok();
+}
+
+#[tokio::test]
+async fn an_order_does_no_work_for_waiters_whose_rooms_have_not_come_back() {
+    let shop = Shop::start().await;
+    shop.set_quota("direct", 3, 3, 0).await.ok();
+    let reads_of_an_order = async || {
+        shop.run_job("sale.serve_waiting_lists").await;
+        let (buyer, session) = (shop.buyer().await, shop.database.connect().await);
+        let stay = format!("{}, 1, '{}', '{}', 1, 1, 500", shop.campaign, shop.date(2), shop.date(3));
+        session.run(&format!("begin; select sale.place_order({}, 'direct', {stay})", buyer.id)).await;
+        let reads = "select sum(seq_tup_read + idx_tup_fetch)::bigint from pg_stat_xact_user_tables
+            where relname in ('waiter', 'channel_stock', 'calendar')";
+        let reads: i64 = session.value(reads).await;
+        session.run("rollback").await;
+        reads
+    };
+    join(&shop, &shop.buyer().await, shop.stay(3, 1)).await.ok();
+    let with_one = reads_of_an_order().await;
+
+    // Each stay is another, and wants the buyer's night too.
+    for n in 0..24 {
+        let stay = with(shop.stay(1 + n % 2, 3 + n / 12), json!({"guests": 1 + n / 2 % 6}));
+        join(&shop, &shop.buyer().await, stay).await.ok();
+    }
+    assert_eq!(reads_of_an_order().await, with_one);
 }
