@@ -136,6 +136,7 @@ declare
   v_to date;
   v_changed stock.calendar[];
   v_details jsonb;
+  v_is_open boolean;
 begin
   select min((r).first_night), max((r).last_night) into v_from, v_to from (select unnest(p_rates)) rates (r);
   with change as materialized (
@@ -176,13 +177,15 @@ begin
           to_char(night, 'YYYY-MM-DD'), total::text, held::text])::stock.remark
       from change where outcome = 1 order by sheet_no, row_no, column_name, night limit stock.most_reported()) end,
     array_agg((room_type_id, night, total, held, proto_price, settlement_price, list_price, stop_sell, release_days)
-      ::stock.calendar) filter (where outcome = 2 and writes and (select is_open from gate)),
+      ::stock.calendar) filter (where outcome = 2 and writes and p_writes),
     (select jsonb_object_agg(room_type_id, detail) from (
       select room_type_id, stock.changed_nights(array_agg(changed_bits), array_agg(nights)) as detail
-      from alike group by room_type_id) by_room_type)
-  into o_tally, o_problems, v_changed, v_details
+      from alike group by room_type_id) by_room_type),
+    -- Last, so that the hotels are locked only when the rest is worked out.
+    (select is_open from gate)
+  into o_tally, o_problems, v_changed, v_details, v_is_open
   from change;
-  if o_problems is null then
+  if v_is_open and o_problems is null then
     perform core.record(p_actor_id, 'IMPORT_CALENDAR', 'room_type', key::bigint, value) from jsonb_each(v_details);
     perform stock.rewrite_nights(v_changed);
   end if;

@@ -2,12 +2,12 @@
 
 use serde_json::{Value, json};
 
-use crate::support::desk::Desk;
+use crate::support::desk::{Desk, TWIN, with};
 
 /// A claimed group, with a row on each of its orders' three nights.
 async fn planned_group(desk: &Desk, orders: i64) -> i64 {
     let (start, nights, owner) = (desk.date(1), &desk.order_body()["nights"], desk.owner.id);
-    let item = |day| json!({"dayNumber": day, "hotelId": 1, "roomTypeId": 1, "roomCategory": "标间", "deductInventory": false});
+    let item = |day| with(TWIN.on(day, 1), json!({"deductInventory": false}));
     let items: Value = (1..=3).map(item).collect();
     let create = format!("select (house.create_group(0, 'G{orders}', '{start}') ->> 'groupId')::bigint");
     let group: i64 = desk.sql.value(&create).await;
