@@ -76,7 +76,7 @@ async fn two_thousand_buyers_and_the_desk_get_exactly_fifty_rooms_a_night() {
 }
 
 /// Requests as the server sends them: `[member, day, nights, rooms, expectedTotal]`.
-async fn batch(shop: &Shop, requests: &[[i64; 5]]) -> Vec<String> {
+pub async fn batch(shop: &Shop, requests: &[[i64; 5]]) -> Vec<String> {
     let versions: Value = shop.sql.value("select jsonb_object_agg(id, token_version) from sale.member").await;
     let rows = (1..).zip(requests).map(|(n, &[member, day, nights, rooms, total])| {
         json!({"n": n, "member_id": member, "token_version": versions[member.to_string()], "channel_id": 1,
@@ -94,6 +94,7 @@ async fn batch(shop: &Shop, requests: &[[i64; 5]]) -> Vec<String> {
 #[tokio::test]
 async fn a_batch_is_served_in_order_and_a_bad_request_fails_alone() {
     let shop = Shop::start().await;
+    shop.change("", json!({"roomsPerOrder": 6})).await.ok();
     for _ in 0..8 {
         shop.buyer().await;
     }
@@ -134,7 +135,7 @@ async fn a_request_that_sets_off_a_bug_fails_alone() {
     assert_eq!(codes, [200, 200, 200, 500, 200, 200, 200, 200]);
 }
 
-async fn hold(shop: &Shop, lock: &str) -> crate::support::Sql {
+pub async fn hold(shop: &Shop, lock: &str) -> crate::support::Sql {
     let holder = shop.database.connect().await;
     holder.run(&format!("begin; {lock}")).await;
     holder
