@@ -36,22 +36,30 @@ begin
   return v_requirement;
 end $$;
 
--- Locks orders and then their current requirements, which cannot be replaced while the orders are held.
--- Returns those requirements as they are afterwards.
+-- An order's lock is its current requirement's. Returns those requirements as they are once all are won.
 create or replace function house.lock_orders(p_order_ids bigint[]) returns house.requirement[]
 language plpgsql volatile as $$
 declare
+  v_current house.requirement[];
+  v_locked_ids bigint[] := '{}';
+  v_wanted_ids bigint[];
   v_id bigint;
 begin
-  for v_id in select distinct id from unnest(p_order_ids) id order by id loop
-    perform core.lock('house:order:write', v_id);
-  end loop;
-  for v_id in
-    select id from house.requirement where order_id = any (p_order_ids) and status <> 'VOIDED' order by id
+  -- It goes round again for a requirement that a revise has replaced during the wait.
   loop
-    perform house.lock_requirement(v_id);
+    select coalesce(array_agg(r order by id), '{}'), array_agg(id order by id) filter (where id <> all (v_locked_ids))
+    into v_current, v_wanted_ids from house.requirement r where order_id = any (p_order_ids) and status <> 'VOIDED';
+    exit when v_wanted_ids is null;
+    foreach v_id in array v_wanted_ids loop
+      -- To wait for it now would break the lock order.
+      if v_id < any (v_locked_ids) and not pg_try_advisory_xact_lock(core.lock_key('house:req:write', v_id)) then
+        perform core.fail_busy('55P03');
+      end if;
+      perform house.lock_requirement(v_id);
+    end loop;
+    v_locked_ids := v_locked_ids || v_wanted_ids;
   end loop;
-  return array(select r from house.requirement r where order_id = any (p_order_ids) and status <> 'VOIDED' order by id);
+  return v_current;
 end $$;
 
 create or replace function house.lock_order(p_order_id bigint) returns house.requirement

@@ -72,6 +72,7 @@ $$;
 create or replace function outbox.locked_event(p_event_id bigint) returns outbox.event
 language plpgsql volatile as $$
 declare
+  v_since constant timestamptz := clock_timestamp();
   v_event outbox.event;
 begin
   select * into v_event from outbox.event where id = p_event_id for update skip locked;
@@ -79,6 +80,7 @@ begin
     begin
       perform core.limit_wait();
       select * into v_event from outbox.event where id = p_event_id for update;
+      perform core.count_wait(v_since);
     exception when lock_not_available or deadlock_detected then
       perform core.fail_busy(sqlstate);
     end;

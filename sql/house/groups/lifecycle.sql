@@ -1,5 +1,5 @@
 -- A group (团期) is the orders of one departure code. It is formed, claimed and transferred whole.
--- Its commands lock the departure, then its orders, then their requirements; a single order's never go back up.
+-- Its commands lock the departure, then its orders' requirements; a single order's never go back up.
 
 create or replace function house.existing_group(p_group_id bigint) returns house.tour_group
 language plpgsql stable as $$

@@ -7,6 +7,7 @@ mod closing;
 mod group_rooms;
 mod groups;
 mod invariants;
+mod large_groups;
 mod lists;
 mod offers;
 mod overview;

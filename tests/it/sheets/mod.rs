@@ -3,6 +3,7 @@
 pub mod files;
 mod fuzz;
 pub mod limits;
+mod long_imports;
 mod orders;
 mod rate_forms;
 mod rates;
