@@ -93,7 +93,7 @@ function onLaterNight({ row, item: tonight, typed }, night, choices) {
     item.roomCount = lacking - sum(alsoChosen, "offeredCount");
   }
   for (const name of own ? ["roomCount", "protoPrice", "settlementPrice", "settleType", "deductInventory"] : []) {
-    if (!typed.includes(name)) item[name] = own?.[name];
+    if (!typed.includes(name)) item[name] = name === "roomCount" ? Number(own?.[name]) : own?.[name];
   }
   return item.roomCount > 0 ? item : null;
 }
