@@ -11,6 +11,22 @@ delete from core.operation;
 delete from core.term;
 delete from core.transition;
 
+-- Whether a function checks its actor against the roles of `p_name`: itself, or through a helper that it gives that
+-- name as `p_operation`. Only one that has no actor, such as a link's, may run as the system.
+create or replace function core.authorizes_as(p_function regprocedure, p_name text) returns boolean
+language sql stable as $$
+  select exists (
+    select from pg_proc p,
+      regexp_matches(regexp_replace(p.prosrc, '--[^\n]*|/\*([^*]|\*(?!/))*\*/', '', 'g'),
+        '(\w+)\.(\w+)\(\s*(p_actor_id|core\.system_actor\(\)),\s*''([\w.]+)''', 'g') called,
+      pg_proc callee
+    where p.oid = p_function and called[4] = p_name
+      and (called[3] = 'p_actor_id') = ('p_actor_id' = any (coalesce(p.proargnames, '{}')))
+      and callee.proname = called[2]::name and callee.pronamespace = to_regnamespace(called[1])
+      and ((called[1], called[2]) = ('core', 'authorize')
+        or callee.prosrc ~ 'core\.(authorize|begin_command)\(p_actor_id, p_operation\)'))
+$$;
+
 -- Makes a function an operation: callable over REST, by `p_roles` and by a super admin.
 -- `p_refusal_by_role` names the error for other roles ("*" for the rest), where it is not a plain 403.
 -- `p_server_only` is for a function whose arguments or result suit only the server. It gets no comment, and so is not
@@ -34,6 +50,10 @@ begin
   from pg_proc p
   where p.pronamespace = split_part(p_name, '.', 1)::regnamespace and p.proname = split_part(p_name, '.', 2)
     and p.xmin = pg_current_xact_id()::xid;
+  if not core.authorizes_as(v_function, p_name) then
+    raise exception '% does not authorize under its own name, so its roles would not hold', p_name
+      using hint = format('Begin it with core.authorize(p_actor_id, %L), or with core.begin_command.', p_name);
+  end if;
 
   insert into core.operation (name, roles, refusal_by_role, writes, summary)
   values (p_name, array['SUPER_ADMIN'] || array_remove(p_roles, 'SUPER_ADMIN'), p_refusal_by_role, v_writes, p_summary);

@@ -10,7 +10,9 @@
 \ir machines.sql
 \ir commands.sql
 \ir settings.sql
+\ir address.sql
 \ir locks.sql
 \ir requests.sql
 \ir users.sql
 \ir sign_in.sql
+\ir first_admin.sql

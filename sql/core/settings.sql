@@ -14,8 +14,6 @@ language sql set search_path = holdfast_command as $$
 $$;
 
 call core.define_setting('core.time_zone', 'time_zone', 'Asia/Shanghai', 'The time zone of business dates.');
-call core.define_setting('core.public_url', 'url', 'http://127.0.0.1:8080',
-  'Where drivers, hotels and buyers reach this service, with no path: the start of every link sent to them.');
 
 create or replace function core.setting(p_name text) returns text
 language plpgsql stable as $$

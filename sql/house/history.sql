@@ -5,9 +5,9 @@ create or replace function house.list_history(
 ) returns jsonb
 language plpgsql stable as $$
 declare
+  v_role constant text := core.authorize(p_actor_id, 'house.list_history');
   v_order_id bigint;
 begin
-  perform core.authorize(p_actor_id, 'house.list_history');
   v_order_id := (house.existing_requirement(p_requirement_id)).order_id;
   return (
     with entry as materialized (
@@ -18,7 +18,7 @@ begin
       select e.id as entry_id, (terms ->> 'assignmentId')::bigint as assignment_id, terms
       from entry e, house.overwritten_terms(e.detail) terms
     )
-    select core.page(jsonb_agg(jsonb_build_object(
+    select core.page(jsonb_agg(house.priced_for(v_role, jsonb_build_object(
       'at', e.at, 'opType', e.op_type, 'actorId', e.actor_id, 'actorName', core.display_name(e.actor_id),
       'requirementId', e.subject_id, 'note', e.detail -> 'reason', 'reply', e.detail -> 'reply',
       'toUserName', core.display_name((e.detail ->> 'toUserId')::bigint),
@@ -48,7 +48,7 @@ begin
           from house.assignment a where a.id = touched.assignment_id offset 0
         ) known (terms)
         order by known.terms ->> 'stayDate', touched.assignment_id, touched.n)
-    ) order by e.id desc), (select count(*) from entry))
+    )) order by e.id desc), (select count(*) from entry))
     from (
       select * from entry order by id desc
       limit core.page_limit(p_page_size) offset core.page_offset(p_page, p_page_size)

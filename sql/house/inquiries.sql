@@ -54,9 +54,10 @@ create or replace function house.inquiry_text(p_request jsonb, p_link text) retu
 language sql stable as $$
   select concat_ws(E'\n',
     format('%s 您好,请问以下房间是否有房(编号 %s):', p_request ->> 'hotelName', p_request ->> 'reference'),
-    string_agg(format('%s 入住,%s 离店,%s 晚,%s %s 间,%s,%s',
+    string_agg(format('%s 入住,%s 离店,%s 晚,%s %s 间,%s%s',
       stay ->> 'checkIn', stay ->> 'checkOut', stay ->> 'nights', stay ->> 'roomTypeName', stay ->> 'roomCount',
-      coalesce('每间每晚 ' || trim_scale((stay ->> 'price')::numeric) || ' 元', '请报价'),
+      case when p_request -> 'pricesHidden' = 'false'
+        then coalesce('每间每晚 ' || trim_scale((stay ->> 'price')::numeric) || ' 元,', '请报价,') end,
       case stay ->> 'settleType' when 'cash' then '现付' when 'sign' then '签单' else '公司结' end), E'\n' order by n),
     '可直接点此回复:' || p_link,
     '谢谢!' || (p_request ->> 'coordinatorName'))
@@ -67,14 +68,14 @@ $$;
 create or replace function house.inquiry_json(p_inquiry house.inquiry, p_role text) returns jsonb
 language plpgsql stable as $$
 declare
-  v_request constant jsonb := house.request_json(p_inquiry);
+  v_request constant jsonb := house.priced_for(p_role, house.request_json(p_inquiry));
   v_link constant text := (
     select core.setting('core.public_url') || '/hotel/' || token from house.inquiry_token
     where inquiry_id = p_inquiry.id and p_role in ('HOUSE_COORDINATOR', 'SUPER_ADMIN')
       and p_inquiry.link_expires_at > core.now());
 begin
   return v_request || jsonb_build_object('inquiryId', p_inquiry.id, 'hotelId', p_inquiry.hotel_id, 'link', v_link,
-    'text', house.inquiry_text(v_request, v_link));
+    'linkIsLocal', core.links_are_local(), 'text', house.inquiry_text(v_request, v_link));
 end $$;
 
 -- Asks about the requirements' inquiries at a hotel. With nothing new to ask, the link already sent stays the one.

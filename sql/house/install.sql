@@ -1,6 +1,7 @@
 \ir errors.sql
 \ir states.sql
 \ir access.sql
+\ir prices.sql
 \ir spelling.sql
 \ir versions.sql
 \ir row_versions.sql

@@ -48,7 +48,7 @@ declare
   v_version constant text := house.requirement_version(v_requirement);
   v_now constant timestamptz := core.now();
 begin
-  return house.requirement_json(v_requirement) || jsonb_build_object(
+  return house.priced_for(v_role, house.requirement_json(v_requirement) || jsonb_build_object(
     'currentRequirementId', (
       select id from house.requirement where order_id = v_requirement.order_id and status <> 'VOIDED'),
     'version', v_version, 'totalCost', house.confirmed_cost(array[p_requirement_id]),
@@ -74,6 +74,6 @@ begin
       join stock.room_type t on t.id = a.room_type_id
       left join house.inquiry i on i.id = a.inquiry_id
       where a.requirement_id = p_requirement_id and a.deleted_at is null
-      order by a.stay_date, a.id));
+      order by a.stay_date, a.id)));
 end $$;
 call core.expose('house.read_requirement', house.readers(), 'Read a requirement with its nights and its live rows.');

@@ -23,9 +23,11 @@ language sql volatile as $$
   delete from house.sold_night where order_no = p_order_no and stay_date >= core.today()
 $$;
 
+-- A phone that was erased stays so.
 create or replace function house.rename_buyer(p_order_nos text[], p_name text, p_phone text) returns void
 language sql volatile as $$
-  update house.sold_night set guest_name = p_name, guest_phone = p_phone where order_no = any (p_order_nos)
+  update house.sold_night set guest_name = p_name, guest_phone = case when guest_phone is not null then p_phone end
+  where order_no = any (p_order_nos)
 $$;
 
 -- What a hotel may yet bill: confirmed rooms that no itinerary needs, that it has not been told are gone, or that are

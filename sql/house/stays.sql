@@ -68,12 +68,12 @@ create or replace function house.read_booking_form(p_actor_id bigint, p_requirem
 returns jsonb
 language plpgsql stable as $$
 declare
+  v_role constant text := core.authorize(p_actor_id, 'house.read_booking_form');
   v_requirement house.requirement;
 begin
-  perform core.authorize(p_actor_id, 'house.read_booking_form');
   v_requirement := house.existing_requirement(p_requirement_id);
-  return house.booking_form_json(house.order_no(v_requirement.order_id), v_requirement.claimer_id,
-    array[p_requirement_id], p_hotel_id);
+  return house.priced_for(v_role, house.booking_form_json(house.order_no(v_requirement.order_id),
+    v_requirement.claimer_id, array[p_requirement_id], p_hotel_id));
 end $$;
 call core.expose('house.read_booking_form', house.readers(),
   'Read what goes on an order''s booking form for one hotel.');

@@ -35,6 +35,12 @@ left join core.app_user u on u.id = r.claimer_id
 where a.deleted_at is null;
 comment on view ops.assignments is 'The live rows of every requirement.';
 
+create or replace view ops.guests as
+select o.order_no, g.name, g.kind, g.gender, house.masked(g.phone, null) as phone,
+  house.masked(g.id_number, null) as id_number, g.family, g.room
+from house.guest g join house.tour_order o on o.id = g.order_id;
+comment on view ops.guests is 'Every order''s guests, with their numbers masked.';
+
 create or replace view ops.holds as
 select l.id as hold_id, h.name as hotel, l.room_type_id, t.name as room_type, l.night, l.rooms, l.holder_kind,
   l.holder_id, stock.describe_holder(l.holder_kind, l.holder_id) ->> 'orderNo' as order_no, l.taken_at

@@ -6,4 +6,6 @@
 \ir outbox.sql
 \ir fleet.sql
 \ir sale.sql
+\ir erasure.sql
+\ir setup.sql
 \ir readers.sql

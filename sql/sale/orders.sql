@@ -28,9 +28,25 @@ language sql stable as $$
   where c.id = p_order.campaign_id and t.id = p_order.room_type_id
 $$;
 
-create or replace function sale.staff_order_json(p_order sale.room_order) returns jsonb
+-- Those who ring buyers. Finance knows a buyer by the order's number.
+create or replace function sale.sees_phones(p_role text) returns boolean
+language sql immutable as $$
+  select p_role in ('SUPER_ADMIN', 'REVENUE_MANAGER')
+$$;
+
+-- A buyer may have typed a mobile number into a remark or a complaint.
+create or replace function sale.words_for(p_role text, p_text text) returns text
+language sql immutable as $$
+  select case when sale.sees_phones(p_role) then p_text
+    else regexp_replace(p_text, '1[0-9]{2}[ -]?[0-9]{4}[ -]?([0-9]{4})(?![0-9])', '*******\1', 'g') end
+$$;
+
+create or replace function sale.staff_order_json(p_order sale.room_order, p_role text) returns jsonb
 language sql stable as $$
-  select jsonb_build_object('order', sale.order_json(p_order), 'memberId', id, 'memberName', name, 'phone', phone,
+  select jsonb_build_object(
+    'order', sale.order_json(p_order) || jsonb_build_object('remark', sale.words_for(p_role, p_order.remark)),
+    'memberId', id, 'memberName', sale.words_for(p_role, name),
+    'phone', case when sale.sees_phones(p_role) then phone else house.masked(phone, p_role) end,
     'score', p_order.score, 'fingerprint', p_order.fingerprint,
     'version', core.version('sale_order', array[p_order.id]))
   from sale.member where id = p_order.member_id
@@ -42,18 +58,19 @@ create or replace function sale.list_orders(
 ) returns jsonb
 language plpgsql stable set plan_cache_mode = force_custom_plan as $$
 declare
+  v_role constant text := core.authorize(p_actor_id, 'sale.list_orders');
   v_keyword constant text := upper(core.name_key(core.trimmed(p_keyword)));
 begin
-  perform core.authorize(p_actor_id, 'sale.list_orders');
   perform core.one_of(p_status, 'status', sale.order_statuses());
   return (
     with matching as not materialized (
       select o.id, o from sale.room_order o
       where (p_campaign_id is null or o.campaign_id = p_campaign_id) and (p_status is null or o.status = p_status)
         and (v_keyword is null or o.order_no = v_keyword
-          or o.member_id = (select id from sale.member where phone = core.phone_key(p_keyword)))
+          or o.member_id = (
+            select id from sale.member where phone = core.phone_key(p_keyword) and sale.sees_phones(v_role)))
     )
-    select core.page(jsonb_agg(sale.staff_order_json(o) order by id desc), (select count(*) from matching))
+    select core.page(jsonb_agg(sale.staff_order_json(o, v_role) order by id desc), (select count(*) from matching))
     from (
       select * from matching order by id desc
       limit core.page_limit(p_page_size) offset core.page_offset(p_page, p_page_size)
@@ -61,7 +78,7 @@ begin
   );
 end $$;
 call core.expose('sale.list_orders', sale.readers(),
-  'List sale orders, newest first. The keyword is a whole order number or phone number.');
+  'List sale orders, newest first. The keyword is a whole order number or, except for finance, a phone number.');
 
 create or replace function sale.payment_json(p_payment sale.payment) returns jsonb
 language sql stable as $$
@@ -83,12 +100,12 @@ where k.subject_kind = 'sale_order';
 create or replace function sale.read_order(p_actor_id bigint, p_order_no text) returns jsonb
 language plpgsql stable as $$
 declare
+  v_role constant text := core.authorize(p_actor_id, 'sale.read_order');
   v_order_id bigint;
 begin
-  perform core.authorize(p_actor_id, 'sale.read_order');
   v_order_id := sale.order_id(p_order_no);
   return jsonb_build_object(
-    'summary', (select sale.staff_order_json(o) from sale.room_order o where o.id = v_order_id),
+    'summary', (select sale.staff_order_json(o, v_role) from sale.room_order o where o.id = v_order_id),
     'version', core.version('sale_order', array[v_order_id]),
     'payments', array(select sale.payment_json(p) from sale.payment p where p.order_id = v_order_id order by p.id),
     'calls', array(
@@ -99,7 +116,8 @@ begin
       select jsonb_build_object('at', at, 'from', from_state, 'to', to_state, 'actorName', core.display_name(actor_id))
       from core.transition_log where subject_id = v_order_id and machine = 'sale.room_order' order by id),
     'complaints', array(
-      select jsonb_build_object('at', at, 'text', text) from sale.complaint where order_id = v_order_id order by id));
+      select jsonb_build_object('at', at, 'text', sale.words_for(v_role, text))
+      from sale.complaint where order_id = v_order_id order by id));
 end $$;
 call core.expose('sale.read_order', sale.readers(), 'Read all that is known of an order: money, calls and history.');
 

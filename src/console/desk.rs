@@ -5,7 +5,7 @@ use askama::filters::Safe;
 
 use super::data::Data;
 use super::frame::Frame;
-use super::page::{Page, Render, template};
+use super::page::{LINKS_ARE_LOCAL, Page, Render, template};
 use super::view::View;
 
 const SECTION: &str = "房务|Room desk";
@@ -112,6 +112,7 @@ fn of_one_order() -> Vec<Page> {
     let order_form: Render = template!("desk/order_form.html");
     vec![
         page("/requirements/{requirementId}", "house.read_requirement", "配房|Rooms", template!("desk/workbench.html"))
+            .read("linksAreLocal", LINKS_ARE_LOCAL)
             .with("workbench.js"),
         page("/requirements/{requirementId}/days/{day}", "house.submit", "选酒店|Hotels", template!("desk/plan.html"))
             .read("candidates", "house.list_candidates(actor, $requirementId::bigint, $day::integer) -> 0")

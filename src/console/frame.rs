@@ -8,7 +8,7 @@ use axum::http::header::{
 };
 use axum::response::{IntoResponse, Redirect, Response};
 
-use super::page::Page;
+use super::page::{Page, Render, template};
 use super::view::View;
 use super::words::Language;
 use super::{assets, session, shop};
@@ -52,7 +52,11 @@ pub fn menu<'a>(pages: &'a [Page], view: &View) -> impl Iterator<Item = &'a Page
 }
 
 pub fn respond(pages: &[Page], page: &Page, view: &View) -> askama::Result<Response> {
-    let body = (page.render)(view)?;
+    let mut body = (page.render)(view)?;
+    if page.sends_links {
+        let warning: Render = template!("shell/local_links.html");
+        body.insert_str(0, &warning(view)?);
+    }
     let sidebar = match page.frame {
         Frame::Fragment => return Ok(html(body)),
         Frame::Desk => Sidebar { view, entries: menu(pages, view).collect(), current: page.under }.render()?,

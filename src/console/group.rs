@@ -2,7 +2,7 @@
 
 use super::data::Data;
 use super::frame::Frame;
-use super::page::{Page, template};
+use super::page::{LINKS_ARE_LOCAL, Page, template};
 use super::view::View;
 
 const GROUP: &str = "house.read_group(actor, $groupId::bigint)";
@@ -11,6 +11,7 @@ pub fn pages() -> Vec<Page> {
     vec![
         Page::staff("/groups/{groupId}", "house.read_group", "团期|Group", template!("desk/group.html"))
             .read("group", GROUP)
+            .read("linksAreLocal", LINKS_ARE_LOCAL)
             .under("/groups")
             .with("desk.css")
             .with("workbench.js")

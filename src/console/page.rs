@@ -15,6 +15,8 @@ use super::view::View;
 use crate::db::{Error, Statement};
 use crate::http::{App, Call, Reply};
 
+pub const LINKS_ARE_LOCAL: &str = "core.links_are_local()";
+
 pub type Render = fn(&View) -> askama::Result<String>;
 /// The ids that a request's credentials vouch for, by name.
 pub type Vouch = fn(&App, &HeaderMap) -> Vec<(&'static str, Option<i64>)>;
@@ -49,6 +51,7 @@ pub struct Page {
     pub under: &'static str,
     pub assets: Vec<&'static str>,
     pub render: Render,
+    pub sends_links: bool,
     reads: Vec<(&'static str, &'static str)>,
     vouch: Vouch,
     joined: OnceLock<Reads>,
@@ -76,6 +79,7 @@ impl Page {
             under: path,
             assets,
             render,
+            sends_links: false,
             reads,
             vouch: |_, _| Vec::new(),
             joined,
@@ -103,6 +107,11 @@ impl Page {
 
     pub fn frame(self, frame: Frame) -> Self {
         Self { frame, ..self }
+    }
+
+    /// What is done on this page sends links out, so it warns at its top while they would not open.
+    pub fn sends_links(self) -> Self {
+        Self { sends_links: true, ..self }.read("linksAreLocal", LINKS_ARE_LOCAL)
     }
 
     /// A script or a stylesheet in `assets/` that only this page needs.
@@ -153,7 +162,8 @@ async fn respond(app: Arc<App>, pages: &[Page], page: &Page, request: Request) -
     if page.path == "/"
         && let Some(home) = frame::menu(pages, &view).next()
     {
-        return Ok(Redirect::to(home.path).into_response());
+        let setting_up = askama::PrimitiveType::get(&view.data["setup"]["leftCount"]);
+        return Ok(Redirect::to(if setting_up { "/setup" } else { home.path }).into_response());
     }
     frame::respond(pages, page, &view).map_err(Error::internal)
 }

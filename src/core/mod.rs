@@ -1,5 +1,6 @@
 //! Sign-in, accounts and settings.
 
+pub mod first_admin;
 pub mod password;
 mod settings;
 pub mod sign_in;
@@ -9,6 +10,7 @@ use crate::http::Api;
 
 pub fn routes(api: &mut Api) {
     sign_in::routes(api);
+    first_admin::routes(api);
     users::routes(api);
     settings::routes(api);
 }

@@ -9,6 +9,7 @@ use crate::http::{Api, Call, NoInput, Reply, Text};
 pub fn routes(api: &mut Api) {
     api.route(Method::GET, "/v3/admin/settings", "core.list_settings", list);
     api.route(Method::PUT, "/v3/admin/settings", "core.set_setting", set);
+    api.route(Method::GET, "/v3/admin/setup", "ops.read_setup", read_setup);
 }
 
 #[derive(Deserialize, Serialize, ToSchema)]
@@ -33,4 +34,22 @@ struct SetSettingIn {
 
 async fn set(call: Call, (): (), input: SetSettingIn) -> Reply<()> {
     call.arg(input.name).arg(input.value).run().await
+}
+
+#[derive(Deserialize, Serialize, ToSchema)]
+#[serde(rename_all = "camelCase")]
+struct SetupOut {
+    left_count: i32,
+    steps: Vec<SetupStepOut>,
+}
+
+#[derive(Deserialize, Serialize, ToSchema)]
+struct SetupStepOut {
+    name: String,
+    /// `DONE`, `LEFT`, or `SKIPPED` if the setting `ops.skipped_setup` names it.
+    state: String,
+}
+
+async fn read_setup(call: Call, (): (), _: NoInput) -> Reply<SetupOut> {
+    call.run().await
 }

@@ -44,7 +44,7 @@ struct CreateUserIn {
 
 #[derive(Deserialize, Serialize, ToSchema)]
 #[serde(rename_all = "camelCase")]
-struct CreateUserOut {
+pub(super) struct CreateUserOut {
     user_id: Id,
 }
 

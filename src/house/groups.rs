@@ -94,8 +94,10 @@ struct GroupDetailOut {
     group: GroupOut,
     /// For any write to the whole group.
     version: String,
-    /// Of the confirmed rows whose price is known.
-    total_cost: Money,
+    /// Of the confirmed rows whose price is known. Null only if prices are hidden.
+    total_cost: Option<Money>,
+    /// The caller's role may not see prices, so every one is null.
+    prices_hidden: bool,
     /// What finalize will ask about.
     doubts: Vec<DoubtOut>,
     rooms: Vec<GroupRoomsOut>,
@@ -153,7 +155,10 @@ struct ReviseGroupIn {
 }
 
 #[derive(Deserialize, Serialize, ToSchema)]
+#[serde(rename_all = "camelCase")]
 struct ReviseGroupOut {
+    /// The caller's role may not see prices, so every one is null.
+    prices_hidden: bool,
     kept: Vec<RevisedRowOut>,
     lost: Vec<RevisedRowOut>,
     /// Of a preview: give it to the revise.

@@ -28,6 +28,8 @@ struct HistoryEntryOut {
     /// A penalty, or a price that a hotel asked.
     amount: Option<Money>,
     rows: Vec<HistoryRowOut>,
+    /// The caller's role may not see prices, so every one is null.
+    prices_hidden: bool,
 }
 
 /// A row with the terms that it had then.

@@ -37,6 +37,10 @@ pub struct InquiryOut {
     text: String,
     /// Null once it has expired, and for a role that may only read.
     link: Option<String>,
+    /// `core.public_url` is a loopback or private address, so the hotel cannot open the link.
+    link_is_local: bool,
+    /// The caller's role may not see prices, so every one is null.
+    prices_hidden: bool,
     #[serde(flatten)]
     request: HotelRequestOut,
 }
@@ -114,6 +118,8 @@ pub struct BookingFormOut {
     room_nights: i64,
     /// Null if any price is unknown.
     amount: Option<Money>,
+    /// The caller's role may not see prices, so every one is null.
+    prices_hidden: bool,
     guests: Vec<String>,
     /// Further guests, whose names are not known.
     unnamed_count: i32,

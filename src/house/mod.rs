@@ -1,6 +1,7 @@
 //! The room desk: orders, their requirements, and the rooms assigned to them.
 
 mod assignments;
+mod erasure;
 mod finalize;
 mod groups;
 mod history;
@@ -29,6 +30,7 @@ pub fn routes(api: &mut Api) {
     tasks::routes(api);
     groups::routes(api);
     rooming::routes(api);
+    erasure::routes(api);
     history::routes(api);
     statements::routes(api);
     overview::routes(api);

@@ -114,6 +114,8 @@ struct ReviseOrderOut {
     kept: Vec<RevisedRowOut>,
     /// The rows that become read-only, and hold their stock until they are removed.
     lost: Vec<RevisedRowOut>,
+    /// The caller's role may not see prices, so every one is null.
+    prices_hidden: bool,
 }
 
 #[derive(Deserialize, Serialize, ToSchema)]

@@ -98,8 +98,10 @@ struct RequirementDetailOut {
     doubts: Vec<DoubtOut>,
     /// Of a cancelled order: the nights that had passed, and are still owed.
     slept_nights: Vec<Date>,
-    /// Of the confirmed rows whose price is known.
-    total_cost: Money,
+    /// Of the confirmed rows whose price is known. Null only if prices are hidden.
+    total_cost: Option<Money>,
+    /// The caller's role may not see prices, so every one is null.
+    prices_hidden: bool,
     open_task_count: i64,
     guests: Vec<GuestOut>,
     /// The live rows.

@@ -73,6 +73,7 @@ struct SaleOrderSummaryOut {
     order: SaleOrderOut,
     member_id: Id,
     member_name: Option<String>,
+    /// Masked for finance.
     phone: String,
     /// Screening's.
     score: Option<i32>,

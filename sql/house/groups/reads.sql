@@ -43,11 +43,11 @@ $$;
 create or replace function house.read_group(p_actor_id bigint, p_group_id bigint) returns jsonb
 language plpgsql stable as $$
 declare
+  v_role constant text := core.authorize(p_actor_id, 'house.read_group');
   v_group house.tour_group;
 begin
-  perform core.authorize(p_actor_id, 'house.read_group');
   v_group := house.existing_group(p_group_id);
-  return house.group_json(v_group) || jsonb_build_object(
+  return house.priced_for(v_role, house.group_json(v_group) || jsonb_build_object(
     'version', house.group_version(v_group), 'rooms', house.group_rooms_json(v_group),
     'totalCost', house.confirmed_cost(array(select id from house.members(v_group))),
     'doubts', house.doubts_json(array(select id from house.bookable_members(v_group))),
@@ -57,7 +57,7 @@ begin
         'inquiringCount', coalesce(sum(a.room_count) filter (where a.status = 'INQUIRING'), 0),
         'confirmedCount', coalesce(sum(a.room_count) filter (where a.status = 'CONFIRMED'), 0))
       from house.rows_of(array(select id from house.members(v_group))) a join stock.hotel h on h.id = a.hotel_id
-      group by h.id order by min(a.stay_date), h.id));
+      group by h.id order by min(a.stay_date), h.id)));
 end $$;
 call core.expose('house.read_group', house.readers(), 'Read a group with its nights, rooms, orders and hotels.');
 
@@ -65,12 +65,12 @@ create or replace function house.read_group_booking_form(p_actor_id bigint, p_gr
 returns jsonb
 language plpgsql stable as $$
 declare
+  v_role constant text := core.authorize(p_actor_id, 'house.read_group_booking_form');
   v_group house.tour_group;
 begin
-  perform core.authorize(p_actor_id, 'house.read_group_booking_form');
   v_group := house.existing_group(p_group_id);
-  return house.booking_form_json(v_group.departure_code, v_group.claimer_id,
-    array(select id from house.members(v_group)), p_hotel_id);
+  return house.priced_for(v_role, house.booking_form_json(v_group.departure_code, v_group.claimer_id,
+    array(select id from house.members(v_group)), p_hotel_id));
 end $$;
 call core.expose('house.read_group_booking_form', house.readers(),
   'Read what goes on a group''s booking form for one hotel.');

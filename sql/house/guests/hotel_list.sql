@@ -87,11 +87,9 @@ language sql stable as $$
     order by s.stay_date, s.id)
 $$;
 
-create or replace function house.read_hotel_rooming(p_actor_id bigint, p_hotel_id bigint, p_from date, p_to date)
+create or replace function house.hotel_rooming_json(p_hotel_id bigint, p_from date, p_to date, p_role text)
 returns jsonb
 language plpgsql stable as $$
-declare
-  v_role constant text := core.authorize(p_actor_id, 'house.read_hotel_rooming');
 begin
   perform core.check_date_range(p_from, p_to, 31);
   return jsonb_build_object('hotelId', p_hotel_id, 'hotelName', (stock.existing_hotel(p_hotel_id)).name,
@@ -99,9 +97,34 @@ begin
     'rooms', array(
       select record
       from unnest(
-        house.tour_rooms(p_hotel_id, p_from, p_to, v_role) || house.sold_rooms(p_hotel_id, p_from, p_to, v_role)
+        house.tour_rooms(p_hotel_id, p_from, p_to, p_role) || house.sold_rooms(p_hotel_id, p_from, p_to, p_role)
       ) with ordinality records (record, n)
       order by record ->> 'stayDate', n));
+end $$;
+
+-- Audits a read that gives numbers unmasked. Its subject is not the requirement, whose version a read must not change.
+create or replace function house.record_disclosure(
+  p_actor_id bigint, p_role text, p_op_type text, p_subject_kind text, p_subject_id bigint, p_read jsonb
+) returns jsonb
+language plpgsql volatile as $$
+begin
+  perform core.record(p_actor_id, p_op_type, p_subject_kind, p_subject_id, jsonb_strip_nulls(jsonb_build_object(
+    'from', p_read -> 'from', 'to', p_read -> 'to', 'idNumberCount', count(distinct guest ->> 'idNumber'),
+    'phoneCount', count(distinct guest ->> 'phone'),
+    'orderNos', array(select distinct jsonb_path_query(p_read, 'strict $.**.orderNo', silent => true)))))
+  from jsonb_path_query(p_read, 'strict $.** ? (@.idNumber != null || @.phone != null)') guest
+  where house.sees_personal_numbers(p_role) having count(*) > 0;
+  return p_read;
+end $$;
+
+create or replace function house.read_hotel_rooming(p_actor_id bigint, p_hotel_id bigint, p_from date, p_to date)
+returns jsonb
+language plpgsql volatile as $$
+declare
+  v_role constant text := core.authorize(p_actor_id, 'house.read_hotel_rooming');
+begin
+  return house.record_disclosure(p_actor_id, v_role, 'READ_NUMBERS', 'hotel_guests', p_hotel_id,
+    house.hotel_rooming_json(p_hotel_id, p_from, p_to, v_role));
 end $$;
 call core.expose('house.read_hotel_rooming', house.readers() || '{FINANCE}',
   'Read who sleeps in a hotel''s confirmed rooms, over at most 31 nights.');

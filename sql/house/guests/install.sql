@@ -5,3 +5,5 @@
 \ir replaced.sql
 \ir rooming.sql
 \ir hotel_list.sql
+\ir erasure.sql
+\ir retention.sql

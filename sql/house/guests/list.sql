@@ -195,7 +195,7 @@ begin
   if v_requirement.status = 'CANCELLED' then
     perform core.fail('ORDER_CANCELLED');
   end if;
-  perform house.check_not_since(array[v_requirement.order_id], p_version, '{SAVE_ROOMING}', 'guests');
+  perform house.check_not_since(array[v_requirement.order_id], p_version, '{SAVE_ROOMING,ERASE_NUMBERS}', 'guests');
 
   v_changed := house.replace_guests(p_actor_id, v_requirement, p_guests, v_guest_count);
   if v_changed then

@@ -14,12 +14,12 @@ $$;
 -- A row per guest and stay: nights in a row in the same room are one stay.
 create or replace function house.export_hotel_rooming(p_actor_id bigint, p_hotel_id bigint, p_from date, p_to date)
 returns jsonb
-language plpgsql stable as $$
+language plpgsql volatile as $$
 declare
-  v_read jsonb;
+  v_role constant text := core.authorize(p_actor_id, 'house.export_hotel_rooming');
+  v_read constant jsonb := house.record_disclosure(p_actor_id, v_role, 'EXPORT_NUMBERS', 'hotel_guests', p_hotel_id,
+    house.hotel_rooming_json(p_hotel_id, p_from, p_to, v_role));
 begin
-  perform core.authorize(p_actor_id, 'house.export_hotel_rooming');
-  v_read := house.read_hotel_rooming(p_actor_id, p_hotel_id, p_from, p_to);
   return jsonb_build_object('name', v_read -> 'hotelName', 'rows', array(
     select stay.room - 'guests' || coalesce(guest, '{}') || jsonb_build_object('room', stay.room -> 'room',
       'checkIn', check_in, 'checkOut', check_out,
@@ -47,15 +47,16 @@ call core.expose('house.export_hotel_rooming', house.readers() || '{FINANCE}',
   p_server_only => true);
 
 create or replace function house.export_rooming(p_actor_id bigint, p_requirement_id bigint) returns jsonb
-language plpgsql stable as $$
+language plpgsql volatile as $$
 declare
   v_role constant text := core.authorize(p_actor_id, 'house.export_rooming');
   v_order_id constant bigint := (house.existing_requirement(p_requirement_id)).order_id;
   v_order_no constant text := house.order_no(v_order_id);
 begin
-  return jsonb_build_object('name', v_order_no, 'rows', array(
-    select house.guest_json(g, v_role) || jsonb_build_object('orderNo', v_order_no)
-    from house.guest g where g.order_id = v_order_id order by g.id));
+  return house.record_disclosure(p_actor_id, v_role, 'EXPORT_NUMBERS', 'order_guests', v_order_id,
+    jsonb_build_object('name', v_order_no, 'rows', array(
+      select house.guest_json(g, v_role) || jsonb_build_object('orderNo', v_order_no)
+      from house.guest g where g.order_id = v_order_id order by g.id)));
 end $$;
 call core.expose('house.export_rooming', house.readers() || '{FINANCE}',
   'Export an order''s rooming list as a workbook that imports back.',

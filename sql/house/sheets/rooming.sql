@@ -71,7 +71,7 @@ begin
     v_version := house.orders_version(v_order_ids);
     perform core.fail_stale(change, '{guests}', house.order_no(r.order_id)) from (
       select u as change, u.subject_id from house.unseen(v_order_ids, p_version) u
-      where u.op_type = 'SAVE_ROOMING' order by u.id desc limit 1
+      where u.op_type in ('SAVE_ROOMING', 'ERASE_NUMBERS') order by u.id desc limit 1
     ) latest join house.requirement r on r.id = latest.subject_id;
     for v_order in
       select given.entries, o.id, r as requirement, exists (select from house.guest where order_id = o.id) as has_list

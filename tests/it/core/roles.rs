@@ -1,12 +1,13 @@
 //! Every route of the OpenAPI document, with no token and with each role, against the lists in `tests/it/roles`.
 //! A line there is a method, a path, and then roles (SUPER_ADMIN is implied), `all`, `open` or `buyer`.
+//! A route that lacks its input is refused before its function runs, so every operation is called in SQL too.
 
 use std::collections::BTreeMap;
 
 use reqwest::Method;
 use serde_json::Value;
 
-use crate::support::{App, Caller};
+use crate::support::{App, Caller, Database, Sql};
 
 const STAFF: [(&str, &str); 7] = [
     ("admin", "SUPER_ADMIN"),
@@ -81,4 +82,70 @@ async fn every_route_admits_its_roles_and_no_other() {
     }
     faults.extend(listed.keys().map(|(method, path)| format!("{method} {path} is listed, but is no route")));
     assert!(faults.is_empty(), "{}", faults.join("\n"));
+}
+
+/// Each operation with nulls for its arguments, as each role that it does not list, and as a disabled account.
+const WRONG_CALLS: &str = "
+    select format('select %s(%s)', o.name, concat_ws(', ', u.id, (
+        select string_agg('null::' || type::regtype, ', ' order by n)
+        from unnest(p.proargtypes) with ordinality arguments (type, n) where n > 1))) as call,
+      case when u.disabled_at is not null then 'NOT_SIGNED_IN'
+        else coalesce(o.refusal_by_role ->> u.role, o.refusal_by_role ->> '*', 'FORBIDDEN') end as refusal
+    from core.operation o join pg_proc p on p.oid = to_regproc(o.name), core.app_user u
+    where p.proargnames[1] = 'p_actor_id' and (u.role <> all (o.roles) or u.disabled_at is not null)";
+
+async fn calls_not_refused_for_their_role(sql: &Sql) -> Vec<String> {
+    let wrong_calls = sql.rows(WRONG_CALLS).await;
+    assert!(wrong_calls.len() > 700, "{}", wrong_calls.len());
+    let mut faults = Vec::new();
+    for wrong in wrong_calls {
+        let call = wrong["call"].as_str().unwrap();
+        let error = sql.0.batch_execute(call).await.err();
+        let refusal = error.as_ref().and_then(|error| error.as_db_error()?.constraint());
+        if refusal != wrong["refusal"].as_str() {
+            faults.push(format!("{call} gave {refusal:?}"));
+        }
+    }
+    faults
+}
+
+#[tokio::test]
+async fn every_operation_refuses_each_wrong_role_in_sql_and_a_missing_check_is_noticed() {
+    let database = Database::with_fixtures().await;
+    let sql = database.connect().await;
+    sql.run("select core.disable_user(0, (core.create_user(0, 'gone', null, 'SUPER_ADMIN') ->> 'userId')::bigint)")
+        .await;
+    assert_eq!(sql.count("core.role where name not in (select role from core.app_user)").await, 0);
+    assert_eq!(calls_not_refused_for_their_role(&sql).await, [""; 0]);
+
+    let sound: String = sql.value("select pg_get_functiondef('core.set_setting'::regproc)").await;
+    sql.run(&sound.replace("perform core.begin_command(p_actor_id, 'core.set_setting');", "")).await;
+    let faults = calls_not_refused_for_their_role(&sql).await;
+    assert!(faults.len() >= 7 && faults.iter().all(|fault| fault.contains("core.set_setting(")), "{faults:?}");
+}
+
+#[tokio::test]
+async fn a_function_that_does_not_authorize_under_its_own_name_cannot_be_exposed() {
+    let database = Database::with_fixtures().await;
+    let sql = database.connect().await;
+    let declare = |check: &str| {
+        format!(
+            "create or replace function core.trial(p_actor_id bigint) returns void language plpgsql as $$ begin
+               {check}
+             end $$;
+             call core.expose('core.trial', '{{}}', 'A trial.')"
+        )
+    };
+    for check in [
+        "",
+        "perform core.authorize(p_actor_id, 'core.read_own_user');",
+        "perform core.authorize(p_actor_id, 'core.trial_2');",
+        "perform core.begin_command(core.system_actor(), 'core.trial');",
+        "perform core.record(p_actor_id, 'core.trial', 'user', 1);",
+        "-- perform core.authorize(p_actor_id, 'core.trial');",
+        "/* perform core.authorize(p_actor_id, 'core.trial'); */",
+    ] {
+        assert!(sql.refusal(&declare(check)).await.message().contains("under its own name"), "{check}");
+    }
+    sql.run(&declare("perform core.begin_command(p_actor_id, 'core.trial');")).await;
 }

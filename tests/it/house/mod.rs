@@ -14,3 +14,6 @@ mod repeat_window;
 mod sharing;
 mod stock;
 mod submit;
+
+/// They write nothing but their audit row.
+const AUDITED_READS: &[&str] = &["house.export_hotel_rooming", "house.export_rooming", "house.read_hotel_rooming"];

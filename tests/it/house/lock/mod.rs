@@ -8,6 +8,7 @@ use futures_util::future::join_all;
 use serde_json::json;
 use tokio::io::AsyncWriteExt;
 
+use super::AUDITED_READS;
 use crate::support::desk::{Desk, TWIN};
 use writers::prepare;
 
@@ -17,7 +18,7 @@ const NEED_NO_LOCK: &[&str] = &["house.create_order", "house.create_group", "hou
 async fn writers(desk: &Desk) -> BTreeSet<String> {
     let sql = "select array_agg(name) from core.operation where writes and name like 'house.%'";
     let commands: Vec<String> = desk.sql.value(sql).await;
-    commands.into_iter().filter(|name| !NEED_NO_LOCK.contains(&name.as_str())).collect()
+    commands.into_iter().filter(|name| ![NEED_NO_LOCK, AUDITED_READS].concat().contains(&name.as_str())).collect()
 }
 
 async fn roomy_desk() -> Desk {

@@ -44,6 +44,7 @@ async fn on_order(desk: &Desk, requirement: &Requirement, name: &str) -> Request
         "release" => requirement.release().boxed(),
         "hand_over" => hand_over(desk, owner, &desk.colleague).boxed(),
         "save_rooming" => requirement.save_rooming(json!([{"name": "示例客人甲"}])).boxed(),
+        "erase_numbers" => requirement.post("/rooming/erase", Value::Null).boxed(),
         "import_rooming" => requirement.import_guest("示例客人甲").await.boxed(),
         "attach_receipt" => requirement.attach_receipt().boxed(),
         "remove_receipt" => {

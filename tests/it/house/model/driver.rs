@@ -107,6 +107,7 @@ impl Driver {
                 order.save_rooming(PARTY.map(guest).into()).await
             }
             Command::ImportRooming => order.import_guest("示例客人").await.await,
+            Command::Erase => order.post("/rooming/erase", Value::Null).await,
             Command::AttachReceipt => order.attach_receipt().await,
             Command::RemoveReceipt => {
                 let receipt = id(&order.get("/receipts").await.ok()[0]["receiptId"]);

@@ -11,6 +11,7 @@ use std::collections::BTreeSet;
 
 use fastrand::Rng;
 
+use super::AUDITED_READS;
 use driver::{Driver, ROOMS};
 use world::World;
 
@@ -51,6 +52,7 @@ enum Command {
     Reject,
     Room,
     ImportRooming,
+    Erase,
     AttachReceipt,
     RemoveReceipt,
     /// A new order of the actor's, with one room of this type confirmed on each night.
@@ -114,6 +116,7 @@ fn menu(rng: &mut Rng, world: &World, driver: &Driver, target: usize) -> Vec<(&'
         ("reject", 2, Reject),
         ("save_rooming", 1, Room),
         ("import_rooming", 1, ImportRooming),
+        ("erase_numbers", 1, Erase),
         ("attach_receipt", 1, AttachReceipt),
         (
             "import_orders",
@@ -214,7 +217,7 @@ async fn random_commands_agree_with_the_model() {
     }
     let writers = "select array_agg(substr(name, 7)) from core.operation where writes and name like 'house.%'";
     let mut untried: Vec<String> = driver.desk.sql.value(writers).await;
-    untried.retain(|name| !succeeded.contains(name));
+    untried.retain(|name| !succeeded.contains(name) && !AUDITED_READS.contains(&format!("house.{name}").as_str()));
     assert_eq!(untried, [""; 0], "these commands never succeeded: a new one needs a place in the model");
     assert!(codes.len() >= 25, "the run met too few kinds of outcome: {codes:?}");
 }

@@ -169,6 +169,7 @@ impl Order {
                 refuse(cancelled, 100003)?;
                 self.guests = PARTY.map(|(name, _)| format!("{name}{actor}")).into();
             }
+            Command::Erase => check(self, false).or_else(|code| refuse(code != 809021, code))?,
             Command::ImportRooming => {
                 refuse(cancelled, 100003)?;
                 refuse(self.owner.ok_or(808116)? != actor, 808110)?;
