@@ -102,8 +102,8 @@ async fn a_person_is_erased_from_every_order_and_as_a_buyer_once_nothing_is_unde
     sell(&desk).await;
     let sent = format!(
         "insert into outbox.event (kind, subject_id, occurrence, partner, key, payload, status, created_at, ended_at)
-         select 'sale.confirmation', max(id), '', 'sms', 'k', '{{\"phone\": \"{BUYER}\"}}', 'SUCCESS', now(), '2091-01-01'
-         from sale.room_order"
+         select 'sale.confirmation', max(id), '', 'sms', 'k', '{{\"phone\": \"{BUYER}\"}}', 'SUCCESS', now(),
+           '2091-01-01' from sale.room_order"
     );
     desk.sql.corrupt(&sent).await;
     let complain = format!("select sale.record_complaint(0, order_no, '{BUYER}') from sale.room_order where id = 2");
