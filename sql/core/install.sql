@@ -10,9 +10,11 @@
 \ir machines.sql
 \ir commands.sql
 \ir settings.sql
+\ir address.sql
 \ir locks.sql
 \ir requests.sql
 \ir guessing.sql
 \ir users.sql
 \ir sign_in.sql
 \ir tokens.sql
+\ir first_admin.sql
