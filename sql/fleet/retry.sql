@@ -59,9 +59,10 @@ create or replace function fleet.begin_look_up(
 ) returns jsonb
 language plpgsql volatile as $$
 declare
+  -- Here, where the handler below does not reach: a wrong role is refused.
+  v_role constant text := core.begin_command(p_actor_id, 'fleet.begin_look_up');
   v_look_up jsonb;
 begin
-  perform core.begin_command(p_actor_id, 'fleet.begin_look_up');
   perform from fleet.notice_state where assignment_group_id = p_group_id and delivery_status = 'AMBIGUOUS';
   if not found then
     return null;

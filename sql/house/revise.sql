@@ -104,10 +104,10 @@ create or replace function house.revise_order(
 ) returns jsonb
 language plpgsql volatile as $$
 declare
+  v_role constant text := core.begin_command(p_actor_id, 'house.revise_order');
   v_requirement house.requirement;
   v_shown jsonb := '{}';
 begin
-  perform core.begin_command(p_actor_id, 'house.revise_order');
   perform core.plausible_date(core.required(p_start_date, 'startDate'), 'startDate'), house.parse_nights(p_nights);
   -- A preview only reads, so it waits for nobody. Its version is read first, and so is never newer than its rows.
   if p_preview then
@@ -119,7 +119,8 @@ begin
     v_requirement := house.lock_uncancelled_order(p_order_id);
   end if;
   perform house.check_revision_seen(array[p_order_id], p_version, p_preview);
-  return house.revise_requirement(p_actor_id, v_requirement, p_start_date, p_nights, p_preview) || v_shown;
+  return house.priced_for(v_role,
+    house.revise_requirement(p_actor_id, v_requirement, p_start_date, p_nights, p_preview) || v_shown);
 end $$;
 call core.expose('house.revise_order', '{ORDER_ENTRY}',
   'Change an order''s dates or nights. Its requirement is replaced; rows that no longer fit become read-only.');

@@ -49,6 +49,7 @@ pub async fn run(listener: TcpListener, database: &Database, config: &Config) ->
     if let Some(url) = database.private_url() {
         println!("Database: psql '{url}'");
     }
+    crate::core::first_admin::greet(&db, listener.local_addr()?).await?;
     println!("Listening on http://{}", listener.local_addr()?);
     let serving = async {
         http::server::serve(listener, router, &config.edge, stopping.clone()).await;

@@ -9,6 +9,7 @@ pub fn pages() -> Vec<Page> {
         Page::staff("/dispatch", "fleet.list_schedule", "排班|Dispatch", template!("fleet/board.html"))
             .read("schedule", "fleet.list_schedule(actor, $from::date, $keyword, $page::integer, 50)")
             .read("waiting", "fleet.list_holds(actor, p_needs_attention => true, p_page_size => 8)")
+            .sends_links()
             .with("fleet.css")
             .menu(SECTION, "calendar"),
         Page::staff("/dispatch/holds", "fleet.list_holds", "派单|Holds", template!("fleet/holds.html"))
@@ -21,6 +22,7 @@ pub fn pages() -> Vec<Page> {
         Page::staff("/dispatch/holds/{groupId}", "fleet.read_hold", "派单|Hold", template!("fleet/hold.html"))
             .read("hold", "fleet.read_hold(actor, $groupId::bigint)")
             .read("history", "fleet.list_history(actor, $groupId::bigint, $page::integer, 50)")
+            .sends_links()
             .under("/dispatch/holds"),
         Page::staff("/drivers", "fleet.list_drivers", "司机|Drivers", template!("fleet/drivers.html"))
             .read("drivers", "fleet.list_drivers(actor, $keyword, $active::boolean, $page::integer, 50)")

@@ -29,8 +29,9 @@ fn campaigns() -> Vec<Page> {
         Page::staff("/campaigns", "sale.list_campaigns", "活动|Campaigns", template!("sale/campaigns.html"))
             .read("campaigns", "sale.list_campaigns(actor, $keyword, $stage, $page::integer, 50)")
             .read("channels", CHANNELS)
+            .sends_links()
             .menu(SECTION, "tag"),
-        campaign_tab("/campaigns/{campaignId}", "sale.read_campaign", template!("sale/campaign.html")),
+        campaign_tab("/campaigns/{campaignId}", "sale.read_campaign", template!("sale/campaign.html")).sends_links(),
         campaign_tab("/campaigns/{campaignId}/rules", "sale.list_rules", template!("sale/rules.html"))
             .read("versions", "sale.list_rules(actor, $campaignId::bigint, $page::integer, 50)")
             .read("facts", "sale.list_facts(actor)")

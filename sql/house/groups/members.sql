@@ -82,13 +82,13 @@ create or replace function house.revise_group(
 ) returns jsonb
 language plpgsql volatile as $$
 declare
+  v_role constant text := core.begin_command(p_actor_id, 'house.revise_group');
   v_group house.tour_group;
   v_member house.requirement;
   v_revision jsonb;
   v_revisions jsonb[] := '{}';
   v_shown_version text;
 begin
-  perform core.begin_command(p_actor_id, 'house.revise_group');
   perform core.plausible_date(core.required(p_start_date, 'startDate'), 'startDate');
   if p_cities is not null and core.list_length(to_jsonb(p_cities), 'cities', 366) = 0 then
     perform core.fail('FIELD_REQUIRED', 'cities');
@@ -118,9 +118,9 @@ begin
     perform core.record(p_actor_id, 'REVISE_GROUP', 'group', p_group_id,
       jsonb_build_object('fromDate', v_group.start_date, 'toDate', p_start_date, 'cities', p_cities));
   end if;
-  return jsonb_build_object('version', v_shown_version,
+  return house.priced_for(v_role, jsonb_build_object('version', v_shown_version,
     'kept', array(select jsonb_array_elements(revision -> 'kept') from unnest(v_revisions) revision),
-    'lost', array(select jsonb_array_elements(revision -> 'lost') from unnest(v_revisions) revision));
+    'lost', array(select jsonb_array_elements(revision -> 'lost') from unnest(v_revisions) revision)));
 end $$;
 call core.expose('house.revise_group', '{ORDER_ENTRY}',
   'Change a group''s dates or cities, by revising all its orders.');

@@ -1,6 +1,6 @@
 mod admin;
-mod browser;
-mod crawl;
+pub mod browser;
+pub mod crawl;
 mod desk;
 mod desk_left_open;
 mod fleet;

@@ -3,6 +3,7 @@
 mod accounts;
 mod catalogue;
 mod command_line;
+mod first_run;
 mod generated_docs;
 mod hotel_versions;
 mod idempotency;

@@ -6,7 +6,8 @@ use crate::support::App;
 const NEED_NO_VERSION: [(&str, &str); 5] = [
     (
         "they only add",
-        "core.create_api_token core.create_user fleet.create_driver fleet.create_vehicle fleet.hold house.attach_receipt
+        "core.create_first_admin house.export_hotel_rooming house.export_rooming house.read_hotel_rooming
+         core.create_api_token core.create_user fleet.create_driver fleet.create_vehicle fleet.hold house.attach_receipt
          house.create_group house.create_order house.import_orders sale.create_campaign sale.create_channel
          sale.issue_token sale.record_complaint stock.create_hotel stock.create_room_type",
     ),
@@ -19,8 +20,7 @@ const NEED_NO_VERSION: [(&str, &str); 5] = [
     (
         "they have one outcome, and send back nothing that was read",
         "core.change_password core.disable_user core.enable_user core.revoke_api_token core.set_password
-         core.rotate_signing_key core.sign_out
-         house.hand_over outbox.pause_kind sale.revoke_tokens",
+         core.rotate_signing_key core.sign_out house.hand_over ops.erase_person outbox.pause_kind sale.revoke_tokens",
     ),
     (
         "they carry what was seen in fields of their own",

@@ -37,8 +37,8 @@ async fn a_list_imports_once_and_its_export_imports_back_unchanged() {
     guests[0]["remark"] = json!("高楼层");
     desk.owner.put(&requirement.path("/rooming"), json!({"guests": guests})).await.ok();
 
-    let after = desk.fingerprint().await;
     let export = download(&desk.owner, &requirement.path("/rooming/export")).await;
+    let after = desk.fingerprint().await;
     for file in [LIST.as_bytes(), &export] {
         assert_eq!(counts(&upload(&desk.entry, ROOMING, file).await.ok()), json!([0, 0, 3, 0]));
     }
