@@ -40,8 +40,8 @@ async fn behind_caddy_no_request_fails_when_an_instance_stops() {
     let admin = app.user("admin").await.at(&base);
     second.signal(Signal::SIGTERM);
     second.wait();
+    // Only the first request to meet the stopped instance is tried again, so each has a body to lose.
     for n in 0..20 {
-        admin.get("/v3/admin/auth/me").await.ok();
         super::own_folder::add_hotel(&admin, &format!("酒店{n}")).await.ok();
     }
     assert!(HTTP.get(format!("{base}/metrics")).send().await.unwrap().status().is_client_error());
