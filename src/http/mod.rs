@@ -52,7 +52,7 @@ pub struct App {
 
 pub async fn router(db: Db, partners: Arc<Partners>, edge: &Edge, api: Api) -> anyhow::Result<Router> {
     let catalogue = catalogue::Catalogue::load(&db).await?;
-    let clients = client::Clients::start(&edge);
+    let clients = client::Clients::start(edge);
     let app = Arc::new(App { keys: Keys::start(&db).await?, clients, catalogue, db, partners });
     Ok(api
         .router
