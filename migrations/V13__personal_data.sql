@@ -16,3 +16,9 @@ create table core.first_admin_link (
   token_digest bytea primary key,
   expires_at timestamptz not null
 );
+
+-- Numbers that were stored with no retention period are kept until someone chooses one.
+set local search_path = holdfast_command, public;
+insert into core.setting (name, kind, default_value, chosen_value, description)
+select 'house.keep_numbers', 'duration', '730d', '36500d', ''
+where exists (select from house.tour_order) or exists (select from sale.room_order);

@@ -1,5 +1,5 @@
 -- Erasing the numbers of trips that ended long ago. It cannot be undone, so it is announced a month before it first
--- happens, and again whenever the period is shortened: neither an upgrade nor a slip of the hand erases anything.
+-- happens, and again whenever the period is shortened: a slip of the hand erases nothing.
 
 call core.define_setting('house.keep_numbers', 'duration', '730d',
   'How long after a trip its guests'' ID numbers and phones are kept. A shorter period is announced 30 days ahead.',

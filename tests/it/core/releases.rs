@@ -48,6 +48,7 @@ async fn each_releases_demo_migrates_with_nothing_lost() {
             assert_eq!(now, before);
         }
         assert_eq!(sql.rows(owed).await, statements);
+        assert_eq!(sql.value::<String>("select core.setting('house.keep_numbers')").await, "36500d");
         sql.assert_invariants().await;
         sql.run("select house.read_requirement(0, id) from house.requirement").await;
         sql.run("select house.read_group(0, id) from house.tour_group").await;
