@@ -60,7 +60,9 @@ begin
   perform core.lock('core:settings', 0);
 
   select * into v_setting from core.setting where name = p_name;
-  if not found then
+  -- An address that is copied from a browser ends in a slash.
+  p_value := case v_setting.kind when 'url' then rtrim(p_value, '/') else p_value end;
+  if v_setting.name is null then
     perform core.fail('NOT_FOUND', 'setting', p_name);
   elsif not core.setting_accepts(v_setting, p_value) then
     perform core.fail('SETTING_INVALID', p_name,

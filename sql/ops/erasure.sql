@@ -9,11 +9,16 @@ create or replace function ops.erase_buyer(p_actor_id bigint, p_phone text) retu
 language plpgsql volatile as $$
 declare
   v_member_id bigint;
+  v_numbers text[];
   v_event_ids bigint[];
   v_is_sending boolean;
 begin
   perform core.lock('sale:phone:' || p_phone, 0), core.limit_wait();
-  select id into v_member_id from sale.member where phone = p_phone for no key update;
+  select id, array[phone, email] into v_member_id, v_numbers from sale.member where phone = p_phone for no key update;
+  -- These would be dropped only on the day that they fall due.
+  perform outbox.withdraw(e.id) from sale.room_order o join outbox.event e on e.subject_id = o.id
+  where o.member_id = v_member_id and o.status = 'CANCELLED' and e.kind in ('sale.reminder', 'sale.review')
+    and e.ended_at is null;
   select array_agg(id), bool_or(ended_at is null) into v_event_ids, v_is_sending from outbox.event
   where (ended_at is null or ended_at is not null and payload is not null) and starts_with(kind, 'sale.')
     and p_phone in (payload ->> 'phone', payload #>> '{guest,phone}');
@@ -27,15 +32,17 @@ begin
   delete from sale.sign_in_code where phone = p_phone;
   update house.sold_night set guest_phone = null
   where order_no = any (array(select order_no collate "default" from sale.room_order where member_id = v_member_id));
-  update sale.room_order set remark = house.without_numbers(remark, array[p_phone])
-  where member_id = v_member_id and strpos(remark, p_phone) > 0;
-  update sale.complaint set text = house.without_numbers(text, array[p_phone])
+  update sale.room_order set remark = house.without_numbers(remark, v_numbers)
+  where member_id = v_member_id and remark <> house.without_numbers(remark, v_numbers);
+  update sale.complaint set text = house.without_numbers(text, v_numbers)
   where order_id = any (array(select id from sale.room_order where member_id = v_member_id));
-  update sale.member set phone = 'erased-' || id, email = null, token_version = token_version + 1
+  update sale.member
+  set phone = 'erased-' || id, email = null, name = house.without_numbers(name, v_numbers), facts = '{}',
+    token_version = default
   where id = v_member_id;
   update outbox.event set payload = payload - '{phone,special_request}'::text[] #- '{guest,phone}' #- '{guest,email}'
   where id = any (v_event_ids);
-  perform core.record(p_actor_id, 'ERASE_NUMBERS', 'member', v_member_id, '{"changed": ["email"]}')
+  perform core.record(p_actor_id, 'ERASE_NUMBERS', 'member', v_member_id, '{"changed": ["email", "facts"]}')
   where v_member_id is not null;
   return (v_member_id is not null)::integer;
 end $$;
@@ -55,7 +62,7 @@ create or replace function ops.erase_person(p_actor_id bigint, p_id_number text 
 returns jsonb
 language plpgsql volatile as $$
 declare
-  -- Each order takes two entries of the server's lock table, and an agent's phone may be on thousands.
+  -- Each order takes an entry of the server's lock table, and an agent's phone may be on thousands.
   v_most_orders constant integer := 200;
   v_phone text;
   v_keys text[];

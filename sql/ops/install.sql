@@ -7,5 +7,6 @@
 \ir fleet.sql
 \ir sale.sql
 \ir erasure.sql
+\ir restore.sql
 \ir setup.sql
 \ir readers.sql

@@ -4,8 +4,9 @@ call core.guard('outbox.backup', 'Run holdfast backup.');
 
 call outbox.define_anomaly_type('BACKUP_FAILED', 'WARNING', '每日备份失败',
   '系统每小时重试一次,成功后此异常会自动关闭。最常见的原因是磁盘快满了,请按错误提示处理。', p_alerts => true);
-call outbox.define_anomaly_type('RESTORED', 'CRITICAL', '已从备份恢复,对外发送已暂停',
-  '备份之后的订单、收款、退款和通知都不在系统里。请与支付平台、酒店和司机核对并补录,再登记为已处理;登记后恢复发送。',
+call outbox.define_anomaly_type('RESTORED', 'CRITICAL', '已从备份恢复,对外发送和特卖已暂停',
+  '备份之后的订单、收款、退款和通知都不在系统里。请与支付平台、酒店和司机核对并补录。'
+  '备份之后停用的账号、改过的密码和清除的证件号要重做一次;API 令牌都已作废,需重新创建。',
   p_alerts => true, p_on_settle => 'outbox.settle_restore');
 
 -- The day turns in the small hours, when the desk is quiet.
@@ -61,7 +62,7 @@ end $$;
 call core.expose('outbox.list_backups', '{SUPER_ADMIN}', 'Read the last whole backup, and the latest 30 tries.');
 
 -- `holdfast restore` has paused the kinds with `p_pause_reason`, in the transaction that loaded the dump.
-create or replace function outbox.note_restore(p_file text, p_pause_reason text) returns void
+create or replace function outbox.note_restore(p_file text, p_saved_as text, p_pause_reason text) returns void
 language plpgsql volatile as $$
 declare
   v_event outbox.event;
@@ -83,10 +84,10 @@ begin
   perform outbox.resolve_anomaly('RESTORED', 'backup', 0, 'it was restored again');
   perform outbox.open_anomaly('RESTORED', 'backup', 0, jsonb_build_object('file', p_file,
     'lastChangeAt', (select at from core.audit order by id desc limit 1), 'eventsInDoubt', v_in_doubt,
-    'pauseReason', p_pause_reason));
+    'replacedSavedAs', p_saved_as, 'pauseReason', p_pause_reason));
   perform core.record(core.system_actor(), 'RESTORE', 'backup', 0, jsonb_build_object('file', p_file));
 end $$;
-call outbox.run_as_command('outbox.note_restore(text, text)');
+call outbox.run_as_command('outbox.note_restore(text, text, text)');
 
 -- A kind that a person paused stays paused.
 create or replace function outbox.settle_restore(
@@ -98,7 +99,7 @@ begin
   from (select name from outbox.kind where pause_reason = p_anomaly.evidence ->> 'pauseReason' order by name) paused;
 end $$;
 
--- The anomaly of a restore that nobody has looked into yet, for the console.
+-- The anomaly of a restore that nobody has looked into yet.
 create or replace function outbox.unreviewed_restore() returns bigint
 language plpgsql stable as $$
 begin

@@ -34,6 +34,7 @@ insert into core.error (code, name, retryable, message_zh, message_en) values
   (810002, 'SALE_STAY_NOT_OFFERED', false, '本活动只售 %1$s 至 %2$s 的房晚', 'This sale has only the nights from %1$s to %2$s'),
   (810002, 'SALE_ROOM_NOT_OFFERED', false, '本活动不售该房型(roomTypeId)', 'This sale does not offer that roomTypeId'),
   (810002, 'SALE_HOTEL_SUSPENDED', false, '该酒店已暂停售卖', 'Sales of this hotel are suspended'),
+  (810002, 'SALE_MAINTENANCE', false, '系统维护中,暂停售卖,请稍后再来', 'Sales are paused for maintenance: come back later'),
   (810003, 'SALE_NOT_ELIGIBLE', false, '不符合购买条件:%1$s', 'Not eligible: %2$s'),
   (810003, 'SALE_FIELD_NEEDED', false, '不符合购买条件:%1$s(请求缺少 %3$s)', 'Not eligible: %2$s (the request has no %3$s)'),
   (810003, 'SALE_SEED_TOO_LARGE', false, '种子用户体验价每单限 1 间、3 晚', 'A seed order is for one room and at most 3 nights'),

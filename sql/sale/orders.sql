@@ -38,7 +38,8 @@ $$;
 create or replace function sale.words_for(p_role text, p_text text) returns text
 language sql immutable as $$
   select case when sale.sees_phones(p_role) then p_text
-    else regexp_replace(p_text, '1[0-9]{2}[ -]?[0-9]{4}[ -]?([0-9]{4})(?![0-9])', '*******\1', 'g') end
+    else regexp_replace(translate(p_text, '０１２３４５６７８９', '0123456789'),
+      '1[3-9](?:[ .-]?[0-9]){5}[ .-]?((?:[ .-]?[0-9]){4})(?![0-9])', '*******\1', 'g') end
 $$;
 
 create or replace function sale.staff_order_json(p_order sale.room_order, p_role text) returns jsonb

@@ -61,7 +61,9 @@ declare
   v_code_id bigint;
 begin
   perform sale.own_channel_id();
-  if not v_to_member and not sale.is_in_code_countries(v_phone) then
+  if outbox.unreviewed_restore() is not null then
+    perform core.fail('SALE_MAINTENANCE');
+  elsif not v_to_member and not sale.is_in_code_countries(v_phone) then
     perform core.fail('SALE_CODE_COUNTRY');
   end if;
   perform core.lock('sale:codes', 0);

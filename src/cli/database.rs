@@ -9,6 +9,7 @@ use crate::db::private::{PrivatePostgres, binaries, folders};
 use crate::db::{Db, Target, migrate};
 
 const PRIVATE_DATABASE: &str = "postgres";
+const BACKUPS: &str = "backups";
 
 pub struct Database {
     pub target: Target,
@@ -16,7 +17,30 @@ pub struct Database {
 }
 
 impl Database {
+    /// Never starts afresh beside the backups of a database that has gone: in time its own would push those out.
     pub fn open(data_dir: Option<PathBuf>) -> anyhow::Result<Self> {
+        if url_from_environment().is_none() {
+            let folder = data_dir.clone().map_or_else(folders::data, Ok)?;
+            let backups = folder.join(BACKUPS);
+            if backups.read_dir().is_ok_and(|mut files| files.next().is_some()) {
+                let backups = backups.display();
+                ensure!(
+                    folder.join("postgres").exists(),
+                    "the database is gone, but {backups} has backups: `holdfast restore` the latest. To start with an \
+                     empty database, move that folder away"
+                );
+                return Self::open_even_if_lost(data_dir).with_context(|| {
+                    format!(
+                        "cannot start the database. If it is damaged, move its folder `postgres` aside and `holdfast \
+                         restore` the latest backup in {backups}"
+                    )
+                });
+            }
+        }
+        Self::open_even_if_lost(data_dir)
+    }
+
+    pub fn open_even_if_lost(data_dir: Option<PathBuf>) -> anyhow::Result<Self> {
         match url_from_environment() {
             Some(url) => Ok(Self { target: Target::parse(&url).context("cannot use DATABASE_URL")?, private: None }),
             None => Self::private(PrivatePostgres::durable(&data_dir.map_or_else(folders::data, Ok)?)?),
@@ -64,7 +88,7 @@ impl Database {
 
     /// Only a private database has one.
     pub fn backup_folder(&self) -> Option<PathBuf> {
-        self.private.as_ref().map(|server| server.folder().with_file_name("backups"))
+        self.private.as_ref().map(|server| server.folder().with_file_name(BACKUPS))
     }
 
     pub async fn dumper(&self) -> anyhow::Result<Dumper> {

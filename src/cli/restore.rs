@@ -20,7 +20,7 @@ const EMPTY_IT: &str = "drop table holdfast_migration;
 
 pub async fn run(file: &Path, replace: bool, data_dir: Option<PathBuf>) -> anyhow::Result<()> {
     ensure!(file.is_file(), "{} is not a file", file.display());
-    let database = Database::open(data_dir).context(
+    let database = Database::open_even_if_lost(data_dir).context(
         "cannot open the database (if a private one is damaged, move its folder `postgres` aside and run this again)",
     )?;
     ensure!(!database.is_run_by_another(), "holdfast is running on this data folder: stop it first");
@@ -31,6 +31,7 @@ pub async fn run(file: &Path, replace: bool, data_dir: Option<PathBuf>) -> anyho
     dumper.verify(file)?;
 
     let has_data = !client.query_typed(HAS_TABLES, &[]).await?.is_empty();
+    let mut saved_as = None;
     if has_data {
         ensure!(database.is_holdfasts().await?, "this database has tables, and is not Holdfast's: use an empty one");
         ensure!(replace, "this database has data. To back it up and then replace it, add --replace");
@@ -39,6 +40,7 @@ pub async fn run(file: &Path, replace: bool, data_dir: Option<PathBuf>) -> anyho
         let saved = folder.join(backup::name_for_now("before-restore"));
         dumper.dump(&saved).context("cannot back up what would be replaced, so nothing was changed")?;
         println!("What was there is saved in {}.", saved.display());
+        saved_as = Some(saved.display().to_string());
     }
 
     // In the load's own transaction, so that no moment has the old queue unpaused. It must suit every release's
@@ -50,12 +52,12 @@ pub async fn run(file: &Path, replace: bool, data_dir: Option<PathBuf>) -> anyho
          update core.installed_rules set checksum = ''"
     );
     dumper.load(file, if has_data { EMPTY_IT } else { "" }, &pause).context("nothing was restored")?;
-    finish(&database, &client, file).await.context(
+    finish(&database, &client, file, saved_as).await.context(
         "the backup is loaded and the outbox paused, but the restore is not finished: run it again with --replace",
     )?;
     println!(
-        "Restored {}. Nothing but alerts is sent to partners until an administrator has compared the data with \
-         theirs, and settled the anomaly RESTORED in the console.",
+        "Restored {}. Every token has ended. The shop is closed, and nothing but alerts is sent to partners, until an \
+         administrator has compared the data with theirs, and settled the anomaly RESTORED in the console.",
         file.display()
     );
     Ok(())
@@ -71,12 +73,12 @@ async fn insist_on_being_alone(client: &Client) -> anyhow::Result<()> {
     bail!("holdfast is running on this database: stop every instance first, and any pooler in front of it")
 }
 
-async fn finish(database: &Database, client: &Client, file: &Path) -> anyhow::Result<()> {
+async fn finish(database: &Database, client: &Client, file: &Path, saved_as: Option<String>) -> anyhow::Result<()> {
     database.migrate().await?;
     let name = file.file_name().unwrap_or_default().to_string_lossy();
     let text = tokio_postgres::types::Type::TEXT;
-    let args = [(&name as _, text.clone()), (&PAUSE_REASON as _, text)];
-    client.execute_typed("select outbox.note_restore($1, $2)", &args).await?;
+    let args = [(&name as _, text.clone()), (&saved_as as _, text.clone()), (&PAUSE_REASON as _, text)];
+    client.execute_typed("select ops.finish_restore($1, $2, $3)", &args).await?;
     // A dump has no statistics.
     Ok(client.batch_execute("analyze").await?)
 }

@@ -16,19 +16,17 @@ from house.replaced_list, jsonb_array_elements(guests) guest,
   unnest(array[guest ->> 'phone', guest ->> 'idNumber']) number
 where guests @? '$[*] ? (@.phone != null || @.idNumber != null)' and number is not null;
 
--- A clerk may have copied a number into a remark. A short one is left, as it could be part of anything.
+-- A clerk may have copied a number into a remark, in either case or width, and with spaces or dashes in it.
+-- A short one is left, as it could be part of anything.
 create or replace function house.without_numbers(p_text text, p_numbers text[]) returns text
-language plpgsql immutable as $$
-declare
-  v_text text := p_text;
-  v_number text;
-begin
-  foreach v_number in array p_numbers loop
-    continue when char_length(v_number) < 7;
-    v_text := replace(replace(v_text, v_number, '***'), core.phone_key(v_number), '***');
-  end loop;
-  return v_text;
-end $$;
+language sql immutable as $$
+  select coalesce(regexp_replace(p_text, string_agg(pattern, '|'), '***', 'gi'), p_text)
+  from unnest(p_numbers) number, lateral (
+    select string_agg('[' || sign[1] || chr(ascii(sign[1]) + 65248) || ']', '[-\s._@()\u3000\uff0d]{0,2}' order by n)
+    from regexp_matches(core.phone_key(number), '[0-9a-z]', 'g') with ordinality signs (sign, n)
+    having count(*) >= 7
+  ) spelt (pattern)
+$$;
 
 -- Erases numbers from a locked order, and says how many different ones there were. `p_keys` are their core.phone_key,
 -- or null for all. The import's digest goes too, as a number could be guessed from it.

@@ -109,7 +109,7 @@ async fn an_administrators_home_is_the_list_until_nothing_is_left() {
     assert_eq!(left().await, "address company phone alerts sms payment backups");
     assert_eq!(Visitor::new(&admin).open("/").await.location.as_deref(), Some("/setup"));
 
-    app.sql.set("core.public_url", "https://tours.example").await;
+    app.sql.set("core.public_url", "https://tours.example/").await;
     app.sql.set("fleet.company_name", "示例旅行社").await;
     app.sql.set("fleet.contact_phone", "0000-0000000").await;
     app.sql.run(r#"select outbox.announce_partners('{"email": "smtp", "sms": "bridge"}')"#).await;

@@ -83,6 +83,24 @@ async fn a_restore_sends_nothing_until_a_person_has_looked_and_nothing_twice() {
 }
 
 #[tokio::test]
+async fn a_restore_revives_no_token_and_gives_out_no_id_again() {
+    let (app, folder) = (App::start().await, OwnFolder::new());
+    let (admin, file) = (app.user("admin").await, folder.path("a.dump"));
+    let program = admin.post("/v3/admin/api-tokens", json!({"name": "程序"})).await.ok();
+    succeed(&mut on(&app.database, &["backup", &file]));
+    let lost = add_hotel(&admin, "甲").await.ok();
+
+    let restored = Database::empty().await;
+    succeed(&mut on(&restored, &["restore", &file]));
+    let server = Instance::serve(&restored.url, "");
+    for earlier in [admin.with_token(program["token"].as_str().unwrap()), admin] {
+        earlier.at(&server.base).get("/v3/admin/auth/me").await.refused(401);
+    }
+    let admin = Caller::anonymous(&server.base).signed_in("admin", PASSWORD).await;
+    assert_ne!(add_hotel(&admin, "甲").await.ok()["hotelId"], lost["hotelId"]);
+}
+
+#[tokio::test]
 async fn nothing_is_overwritten_unasked_and_half_a_backup_is_none() {
     let (mut app, folder) = (App::start().await, OwnFolder::new());
     let (file, half) = (folder.path("a.dump"), folder.path("half.dump"));
@@ -164,6 +182,11 @@ async fn the_private_database_backs_itself_up_each_day_and_is_restored() {
     assert_refused(&mut folder.run(&["restore", "--replace", &daily]), "stop it first");
     server.signal(Signal::SIGTERM);
     assert!(server.wait().success());
+    std::fs::write(folder.path("postgres/global/pg_control"), "").unwrap();
+    assert_refused(&mut folder.run(&["migrate"]), "the latest backup in");
+    std::fs::rename(folder.path("postgres"), folder.path("damaged")).unwrap();
+    assert_refused(&mut folder.run(&["migrate"]), "the database is gone");
+    succeed(&mut folder.run(&["restore", &daily]));
     succeed(&mut folder.run(&["restore", "--replace", &daily]));
     let server = Instance::start(&mut folder.run(&["serve"]));
     let admin = Caller::anonymous(&server.base).signed_in("boss", PASSWORD).await;

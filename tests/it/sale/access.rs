@@ -120,3 +120,33 @@ async fn a_buyer_who_signed_out_gets_no_quote_and_no_room() {
     shop.quote(&buyer, shop.stay(1, 1)).await.refused(401);
     shop.order(&buyer, shop.stay(1, 1)).await.refused(401);
 }
+
+#[tokio::test]
+async fn the_shop_is_closed_until_a_restore_has_been_reviewed() {
+    let shop = Shop::with(&["sms"]).await;
+    let buyer = shop.buyer().await;
+    shop.sql.run("select outbox.note_restore('a.dump', null, 'restored')").await;
+    shop.order(&buyer, shop.stay(1, 1)).await.refused(810_002);
+    shop.anonymous().post("/v3/sale/auth/code", json!({"phone": "13600000001"})).await.refused(810_002);
+    shop.sql.run("select ops.settle_anomaly(outbox.unreviewed_restore(), 'RESOLVED', '已核对')").await;
+    shop.order(&buyer, shop.stay(1, 1)).await.ok();
+}
+
+#[tokio::test]
+async fn a_buyer_whose_stay_was_cancelled_is_erased_at_once_in_any_spelling() {
+    let shop = Shop::with(&["sms"]).await;
+    let buyer = shop.member("direct", json!({"phone": "13966661234", "email": "a.buyer@example.com"})).await;
+    let remark = "139.6666.1234，１３９６６６６１２３４ / 1396 666 1234 A.Buyer@example.com 2027-01-18";
+    let order = order_no(shop.order(&buyer, with(shop.stay(1, 1), json!({"remark": remark}))).await);
+    let for_finance = shop.finance.get(&format!("{ADMIN}/orders/{order}")).await.ok().to_string();
+    assert!(for_finance.contains("*******1234，*******1234 / *******1234 A.Buyer"), "{for_finance}");
+
+    shop.wait_for(&order, "PAYING").await;
+    shop.mark_paid(&order, "转账-1").await.ok();
+    shop.wait_for(&order, "CONFIRMED").await;
+    shop.settle(&order, "cancel").await.ok();
+    shop.wait_for(&order, "CANCELLED").await;
+    shop.sql.wait_until("not exists (select from outbox.event where ended_at is null and due_at <= core.now())").await;
+    shop.sql.run("select ops.erase_person(0, p_phone => '13966661234')").await;
+    assert_eq!(shop.read(&order).await["remark"], "***，*** / *** *** 2027-01-18");
+}

@@ -140,9 +140,16 @@ impl Stage {
             in_psql(
                 "select pg_terminate_backend(pid, 30000) from pg_stat_activity where application_name ~ '^holdfast'",
             );
+            // A restore ends every token, and these callers never sign in again.
+            let revive_tokens = in_psql(
+                "select format('update core.signing_key set secret = %L;', secret) from core.signing_key union all
+                 select format('update core.app_user set credential_version = %s where id = %s;', credential_version, id)
+                 from core.app_user",
+            );
             for args in [&["backup", "drill.dump"][..], &["restore", "--replace", "drill.dump"]] {
                 succeed(holdfast().args(args).env("DATABASE_URL", &url).current_dir(&folder));
             }
+            in_psql(&format!("set search_path = holdfast_command, public; {revive_tokens}"));
             in_psql(&self.planted_bug);
             *instances = [(); 2].map(|()| Instance::serve(&url, &self.config));
         });
