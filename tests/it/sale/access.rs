@@ -143,7 +143,7 @@ async fn a_buyer_whose_stay_was_cancelled_is_erased_at_once_in_any_spelling() {
 
     shop.wait_for(&order, "PAYING").await;
     shop.mark_paid(&order, "转账-1").await.ok();
-    shop.wait_for(&order, "CONFIRMED").await;
+    shop.settle(&order, "confirm").await.ok();
     shop.settle(&order, "cancel").await.ok();
     shop.wait_for(&order, "CANCELLED").await;
     shop.sql.wait_until("not exists (select from outbox.event where ended_at is null and due_at <= core.now())").await;

@@ -61,10 +61,8 @@ async fn with_no_partner_a_person_does_each_step() {
     assert_eq!(column(&detail["history"], "to"), ["PMS_CONFIRMING", "CONFIRMED"]);
     assert_eq!(column(&detail["history"], "actorName"), ["财务", "收益经理"]);
     assert_eq!((detail["calls"].clone(), column(&detail["payments"], "amount")), (json!([]), vec!["1000.00".into()]));
-    let found = shop
-        .finance
-        .get(&format!("{ADMIN}/orders?keyword={}&status=CONFIRMED", detail["summary"]["phone"].as_str().unwrap()))
-        .await;
+    let phone: String = shop.sql.value("select phone from sale.member").await;
+    let found = shop.revenue.get(&format!("{ADMIN}/orders?keyword={phone}&status=CONFIRMED")).await;
     assert_eq!(found.ok()["records"][0]["order"]["reservation"], "H-1");
     shop.sql.assert_invariants().await;
 }
