@@ -48,7 +48,9 @@ impl Rig {
 
     pub async fn product(&self, database: &str, config: &str) -> Product {
         let url = self.create_database(database).await;
-        let product = Product { server: Instance::serve(&url, config), sql: Sql::connect(&url).await, url };
+        // A job's connections stand idle while it loads its data.
+        let config = format!("idle_timeout_ms = 3600000\n{config}");
+        let product = Product { server: Instance::serve(&url, &config), sql: Sql::connect(&url).await, url };
         product.sql.run(include_str!("../../sql/fixtures/staff.sql")).await;
         product
     }
