@@ -5,9 +5,8 @@
 \ir outbox/install.sql
 \ir stock/install.sql
 \ir house/install.sql
-\ir house/sheets/install.sql
 \ir fleet/install.sql
 \ir sale/install.sql
 \ir ops/install.sql
 
-\ir core/drop_retired.sql
+\ir core/installing/drop_retired.sql

@@ -1,5 +1,6 @@
-\ir lock_views.sql
-\ir declare.sql
+\ir installing/lock_views.sql
+\ir installing/expose.sql
+\ir installing/guards.sql
 \ir errors.sql
 \ir clock.sql
 \ir spelling.sql
@@ -13,8 +14,8 @@
 \ir address.sql
 \ir locks.sql
 \ir requests.sql
-\ir guessing.sql
-\ir users.sql
-\ir sign_in.sql
-\ir tokens.sql
-\ir first_admin.sql
+\ir accounts/guessing.sql
+\ir accounts/users.sql
+\ir accounts/sign_in.sql
+\ir accounts/tokens.sql
+\ir accounts/first_admin.sql

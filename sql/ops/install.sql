@@ -2,7 +2,7 @@
 \ir locks.sql
 \ir settings.sql
 \ir desk.sql
-\ir questions.sql
+\ir desk_overview.sql
 \ir outbox.sql
 \ir fleet.sql
 \ir sale.sql

@@ -9,21 +9,21 @@
 --
 -- Event rows come last in the lock order. A worker never waits for one, and holds none while it runs a hook.
 
-\ir declare.sql
+\ir registration.sql
 \ir definitions.sql
 \ir partners.sql
 \ir events.sql
-\ir alerts.sql
-\ir anomalies.sql
-\ir news.sql
+\ir anomalies/alerts.sql
+\ir anomalies/open_and_close.sql
+\ir outcome_hooks.sql
 \ir outcomes.sql
 \ir findings.sql
 \ir by_hand.sql
 \ir clock.sql
 \ir claims.sql
 \ir jobs.sql
-\ir patrol.sql
-\ir ledger.sql
+\ir anomalies/patrol.sql
+\ir anomalies/ledger.sql
 \ir kinds.sql
 \ir backups.sql
 \ir invariants.sql

@@ -1,49 +1,49 @@
 \ir errors.sql
-\ir declare.sql
+\ir access.sql
 \ir states.sql
-\ir turns.sql
+\ir locks.sql
 
 -- Who buys, and what is sold.
-\ir channels.sql
-\ir members.sql
-\ir sign_in.sql
-\ir facts.sql
-\ir conditions.sql
-\ir pricing.sql
-\ir counters.sql
-\ir limits.sql
-\ir rules.sql
-\ir campaigns.sql
-\ir channel_stock.sql
-\ir sharing_out.sql
-\ir stages.sql
+\ir members/channels.sql
+\ir members/members.sql
+\ir members/sign_in.sql
+\ir rules/facts.sql
+\ir rules/conditions.sql
+\ir rules/pricing.sql
+\ir stock/counters.sql
+\ir stock/limits.sql
+\ir rules/versions.sql
+\ir campaigns/campaigns.sql
+\ir stock/channel_stock.sql
+\ir stock/sharing_out.sql
+\ir campaigns/stages.sql
 
 -- The order path.
-\ir screening.sql
-\ir allowance.sql
-\ir judge.sql
-\ir admit.sql
-\ir place.sql
-\ir waiting_list.sql
-\ir serve_waiters.sql
+\ir ordering/screening.sql
+\ir ordering/allowance.sql
+\ir ordering/judge.sql
+\ir ordering/admit.sql
+\ir ordering/place.sql
+\ir ordering/waiting_list.sql
+\ir ordering/serve_waiters.sql
 
 -- An order's life.
-\ir messages.sql
-\ir endings.sql
-\ir payments.sql
-\ir payment_watch.sql
-\ir reservations.sql
-\ir breaker.sql
-\ir pms_stock.sql
-\ir fix_orders.sql
-\ir hotel_bills.sql
+\ir orders/messages.sql
+\ir orders/confirm_or_cancel.sql
+\ir finance/payments.sql
+\ir finance/payment_watch.sql
+\ir orders/reservations.sql
+\ir stock/breaker.sql
+\ir stock/pms_stock.sql
+\ir orders/fix_orders.sql
+\ir finance/hotel_bills.sql
 
 -- Reading.
-\ir orders.sql
-\ir buyer.sql
-\ir explain.sql
-\ir unmet_conditions.sql
-\ir board.sql
-\ir finance.sql
-\ir subjects.sql
+\ir orders/reads.sql
+\ir shop.sql
+\ir rules/explain.sql
+\ir rules/unmet_conditions.sql
+\ir campaigns/board.sql
+\ir finance/books.sql
+\ir display_names.sql
 \ir invariants.sql

@@ -5,5 +5,9 @@
 \ir night_changes.sql
 \ir calendar.sql
 \ir holders.sql
-\ir sheets/install.sql
+\ir sheets/errors.sql
+\ir sheets/report.sql
+\ir sheets/places.sql
+\ir sheets/rates.sql
+\ir sheets/export.sql
 \ir invariants.sql

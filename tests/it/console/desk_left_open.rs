@@ -5,7 +5,7 @@ use serde_json::{Value, json};
 
 use super::browser::Browser;
 use super::desk::{apply_to, at_the_workbench};
-use crate::job::support::{Group, by_link};
+use crate::house::support::{Group, by_link};
 use crate::support::desk::{Desk, INN, TWIN, with};
 use crate::support::id;
 

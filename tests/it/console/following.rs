@@ -4,7 +4,7 @@ use serde_json::json;
 
 use super::browser::Browser;
 use super::desk::{apply_to, at_the_workbench};
-use crate::job::support::{Group, by_link, pick};
+use crate::house::support::{Group, by_link, pick};
 use crate::support::desk::{Desk, INN, TWIN, with};
 
 async fn save(browser: &Browser) {

@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 
 use super::browser::Browser;
-use crate::job::support::{imported, pick};
+use crate::house::support::{imported, pick};
 use crate::support::desk::{Desk, INN};
 
 const ID: &str = "990101199001011230";

@@ -10,6 +10,7 @@ mod idempotency;
 mod migrating;
 mod releases;
 mod roles;
+mod spelling;
 mod sql_surface;
 mod stale_writes;
 mod tls;

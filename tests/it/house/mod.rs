@@ -1,19 +1,20 @@
-//! The room desk's seven paths, and its one lock.
+//! The room desk.
 
-mod check_order;
-mod clear;
-mod confirm;
+mod asking;
+mod groups;
+mod guests;
+mod invariants;
 mod lock;
 mod model;
 mod orders;
-mod ownership;
-mod placement;
-mod prices;
+mod overview;
 mod races;
-mod repeat_window;
-mod sharing;
-mod stock;
-mod submit;
+mod rooms;
+mod shared_commit;
+mod statements;
+pub mod support;
+mod versions;
+mod week;
 
 /// They write nothing but their audit row.
 const AUDITED_READS: &[&str] = &["house.export_hotel_rooming", "house.export_rooming", "house.read_hotel_rooming"];

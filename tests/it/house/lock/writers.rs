@@ -3,7 +3,7 @@
 use futures_util::future::{BoxFuture, FutureExt};
 use serde_json::{Value, json};
 
-use crate::job::support::{Group, O, hand_over, link_of, open_tasks, reason};
+use crate::house::support::{Group, O, hand_over, link_of, open_tasks, reason};
 use crate::support::desk::{Desk, Requirement, TWIN};
 use crate::support::{Answer, id};
 

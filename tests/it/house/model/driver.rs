@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 use super::rules::{NEED, PARTY, State, hotel_of};
 use super::world::{ROOMS_A_NIGHT, World};
 use super::{Command, GroupCommand, Item};
-use crate::job::support::{O, hand_over, imported, link_of, nights, reason};
+use crate::house::support::{O, hand_over, imported, link_of, nights, reason};
 use crate::sheets::files::{ORDERS, upload};
 use crate::support::desk::{DOUBLE, Desk, INN, Requirement, Room, TWIN, with};
 use crate::support::{Answer, Caller, id};

@@ -1,5 +1,0 @@
-\ir errors.sql
-\ir report.sql
-\ir places.sql
-\ir rates.sql
-\ir export.sql

@@ -1,0 +1,11 @@
+//! The seven paths that write a requirement's rows.
+
+mod agreed;
+mod check_order;
+mod clear;
+mod confirm;
+mod placement;
+mod prices;
+mod repeat_window;
+mod stock;
+mod submit;

@@ -1,0 +1,4 @@
+//! What we owe each hotel.
+
+mod at_risk;
+mod owing;
