@@ -50,14 +50,9 @@ language sql stable as $$
   where t.hotel_id = p_hotel_id and t.first_night between p_from and p_to and t.status = 'OPEN'
     and house.amount_at_risk(l) is distinct from 0
   union all
-  -- Found through the task that the change opened: an index of their own would slow every submit.
   select 'ASKED_AGAIN', a.stay_date, a.stay_date, a.settle_type, a.room_type_id, a.earlier_confirmed_count,
     a.earlier_price, a.earlier_confirmed_count * a.earlier_price, a.confirmation_no, a.id, null
-  from house.assignment a
-  where a.deleted_at is null and a.earlier_confirmed_count > 0 and (a.id, a.room_type_id, a.stay_date) in (
-    select l.assignment_id, l.room_type_id, l.stay_date
-    from stock.room_type k join house.task_line l on l.room_type_id = k.id
-    where k.hotel_id = p_hotel_id and l.stay_date between p_from and p_to)
+  from house.rows_asked_again(p_hotel_id, p_from, p_to) a
 $$;
 
 -- ROOM, SALE and PENALTY make the total, and AT_RISK does not. An amount with no price is null.

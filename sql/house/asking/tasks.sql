@@ -29,6 +29,18 @@ language sql immutable as $$
   select case when p_row.earlier_confirmed_count > 0 then p_row.earlier_price else p_row.settlement_price end
 $$;
 
+-- A hotel's rows that were confirmed, and are an inquiry again after a new count or category. They are found through
+-- the task that the change opened: an index of their own would slow every submit.
+create or replace function house.rows_asked_again(p_hotel_id bigint, p_from date, p_to date)
+returns setof house.assignment
+language sql stable as $$
+  select a.* from house.assignment a
+  where a.deleted_at is null and a.earlier_confirmed_count > 0 and (a.id, a.room_type_id, a.stay_date) in (
+    select l.assignment_id, l.room_type_id, l.stay_date
+    from stock.room_type k join house.task_line l on l.room_type_id = k.id
+    where k.hotel_id = p_hotel_id and l.stay_date between p_from and p_to)
+$$;
+
 -- Only the transaction that opened a task adds to it: nobody may close a line that they have not seen.
 create or replace function house.tell_hotel(p_row house.assignment, p_kept_count integer) returns void
 language plpgsql volatile as $$

@@ -18,10 +18,10 @@ language sql stable as $$
     group by r.room_number, r.room, r.assignment_id
   ), booking as materialized (
     select a.id, a.hotel_id,
-      a.room_count - (select count(*)::integer from party_room where assignment_id = a.id) as free_count
+      house.confirmed_count(a) - (select count(*)::integer from party_room where assignment_id = a.id) as free_count
     from house.assignment a
     where a.requirement_id = p_requirement.id and a.day_number = p_day_number and a.deleted_at is null
-      and a.status = 'CONFIRMED'
+      and house.confirmed_count(a) > 0
   ), host as materialized (
     -- One booking of each hotel that has a room left; of all, if none has or if a child is yet to share a bed.
     select distinct on (hotel_id) id, hotel_id from booking
@@ -68,9 +68,13 @@ language sql stable as $$
       'confirmationNo', a.confirmation_no, 'room', p.room, 'roomCount', p.room_count,
       'guests', array(select house.guest_json(g, p_role) from unnest(p.guests) g order by g.id),
       'unnamedCount', p.unnamed_count, 'hotelUndecided', p.undecided)
-    from house.assignment a join house.requirement r on r.id = a.requirement_id, house.places(r, a.day_number) p
-    where a.hotel_id = p_hotel_id and a.stay_date between p_from and p_to and a.status = 'CONFIRMED'
-      and a.deleted_at is null and a.day_number is not null and p.assignment_id = a.id
+    from (
+      select * from house.assignment
+      where hotel_id = p_hotel_id and stay_date between p_from and p_to and status = 'CONFIRMED' and deleted_at is null
+      union all
+      select * from house.rows_asked_again(p_hotel_id, p_from, p_to)
+    ) a join house.requirement r on r.id = a.requirement_id, house.places(r, a.day_number) p
+    where a.day_number is not null and p.assignment_id = a.id
     order by a.stay_date, r.id, a.id, p.room_number)
 $$;
 

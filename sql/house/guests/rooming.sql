@@ -23,9 +23,10 @@ declare
   v_wishes text[];
   v_allotted bigint[];
 begin
-  select array_agg(a order by a.id), array_agg(a.room_count order by a.id) into v_rows, v_free from house.assignment a
+  select array_agg(a order by a.id), array_agg(house.confirmed_count(a) order by a.id) into v_rows, v_free
+  from house.assignment a
   where a.requirement_id = p_requirement.id and a.day_number = p_day_number and a.deleted_at is null
-    and a.status = 'CONFIRMED';
+    and house.confirmed_count(a) > 0;
   select array_agg(r.room order by r.first_id), array_agg(r.pin order by r.first_id),
     array_agg(r.wish order by r.first_id)
   into v_rooms, v_pins, v_wishes

@@ -125,3 +125,23 @@ async fn a_buyer_is_listed_from_confirmation_to_cancellation_even_if_an_earlier_
     desk.sql.run(&format!("select sale.cancel_order(0, '{order_no}', '客人取消')")).await;
     assert_eq!(list(&desk.owner, TWIN, date).await, json!([]));
 }
+
+#[tokio::test]
+async fn a_recounted_row_keeps_its_guests_listed_in_the_rooms_that_were_confirmed() {
+    let desk = Desk::start().await;
+    let guests = json!([{"name": "甲", "room": "1"}, {"name": "乙", "room": "2"}]);
+    let (requirement, date) = (confirmed(&desk, guests, &[TWIN.on(1, 1)]).await, desk.date(1));
+    let rooms = |second| json!([["1", 1, 0, false, "甲"], ["2", second, 0, false, "乙"]]);
+
+    let row = requirement.place(&[TWIN.on(1, 2)]).await[0];
+    assert_eq!(list(&desk.owner, TWIN, &date).await, rooms(0));
+    requirement.confirm(1).await.ok();
+    assert_eq!(list(&desk.owner, TWIN, &date).await, rooms(1));
+    requirement.edit_row(row, json!({"roomCount": 1})).await.ok();
+    assert_eq!(list(&desk.owner, TWIN, &date).await, rooms(0));
+
+    requirement.move_row(row, INN.on(1, 2)).await.ok();
+    for room in [TWIN, INN] {
+        assert_eq!(list(&desk.owner, room, &date).await, json!([]));
+    }
+}

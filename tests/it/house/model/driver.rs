@@ -199,7 +199,7 @@ impl Driver {
                 json!([status, order.owner.map(|owner| staff[owner]), order.in_exception, order.in_group, order.told]);
             assert_eq!((&found["state"], &found["rows"]), (&state, &rows.collect()), "order {n} after {context}");
             let expected: Vec<Value> = (1..=DATES)
-                .filter(|night| order.booked_on(*night) > 0)
+                .filter(|night| order.is_listed_on(*night))
                 .flat_map(|night| order.guests.iter().map(move |name| json!([night, name])))
                 .collect();
             let listed = found["listed"].as_array().unwrap();

@@ -38,6 +38,8 @@ pub struct Row {
     pub offer: Option<i32>,
     /// The hotel had it before its count changed.
     resized: bool,
+    /// It was confirmed before its count changed.
+    was_confirmed: bool,
     pub answered: bool,
     /// The hotel's link changed the terms of its night.
     pub offer_unseen: bool,
@@ -243,7 +245,9 @@ impl Order {
             (row.count, row.offer, row.offer_unseen) = (count, None, false);
         } else if (row.place, row.count) != (place, count) {
             self.told += usize::from(row.hotel_knows());
-            *row = Row { id: row.id, place, count, resized: row.place == place && row.hotel_knows(), ..Row::default() };
+            let resized = row.place == place && row.hotel_knows();
+            let was_confirmed = resized && (row.confirmed || row.was_confirmed);
+            *row = Row { id: row.id, place, count, resized, was_confirmed, ..Row::default() };
         }
         if row.inquiry.is_some() && !row.confirmed && row.price != price {
             (row.repriced, row.answered) = (true, row.offer.is_some());
@@ -293,6 +297,10 @@ impl Order {
 
     pub fn confirmed_on(&self, night: i32) -> impl Iterator<Item = &Row> {
         self.rows.iter().filter(move |row| row.confirmed && !row.read_only && row.place.0 == night)
+    }
+
+    pub fn is_listed_on(&self, night: i32) -> bool {
+        self.rows.iter().any(|row| (row.confirmed || row.was_confirmed) && !row.read_only && row.place.0 == night)
     }
 
     pub fn booked_on(&self, night: i32) -> i32 {
