@@ -6,6 +6,8 @@ insert into core.error (code, name, retryable, message_zh, message_en) values
   (400, 'ERASE_NAMESAKES', false, 'name 对应名单上的多位客人。请先改其中一位的姓名,或清除整单',
     'name is that of several guests: rename one first, or erase for the whole order');
 
+call core.define_terms(array[['receipts', '凭证', 'the receipts']]);
+
 -- Each guest of an order's list and of its earlier ones, with each number that they have there.
 create or replace view house.kept_number as
 select order_id, name, number from house.guest, unnest(array[phone, id_number]) number
@@ -104,6 +106,8 @@ begin
     perform house.check_workable(p_actor_id, v_requirement, p_books => false, p_even_finalized => true);
   end if;
   perform house.check_not_since(array[v_requirement.order_id], p_version, '{SAVE_ROOMING}', 'guests');
+  -- A receipt that was withdrawn meanwhile would be destroyed.
+  perform house.check_not_since(array[v_requirement.order_id], p_version, '{REMOVE_RECEIPT}', 'receipts');
   return jsonb_build_object(
     'erasedCount', house.erase_from_order(p_actor_id, v_requirement,
       case when v_name is not null then house.keys_of_guest(v_requirement.order_id, v_name) end),

@@ -143,7 +143,18 @@ function retype(older, newer) {
     const theirs = (one(":checked", newer)?.textContent ?? newer.value) || "—";
     label.append(create("small", { className: "warn theirs" }, `${t("已被改为：|Changed meanwhile to: ")}${theirs}`));
   }
+  if (older instanceof HTMLSelectElement) keepChoice(older, newer);
   newer[isTicked(newer) ? "checked" : "value"] = stateOf(older);
+}
+
+/** Without its option a choice would be sent as none, which can mean "all". @param {HTMLSelectElement} older
+ * @param {HTMLSelectElement} newer */
+function keepChoice(older, newer) {
+  const [chosen] = older.selectedOptions;
+  if (!chosen || [...newer.options].some((option) => option.value === chosen.value)) return;
+  newer.append(chosen.cloneNode(true));
+  const note = t("同事已删除或改动所选的这一项|A colleague removed or changed this choice");
+  newer.closest("label")?.append(create("small", { className: "warn theirs" }, note));
 }
 
 /** @param {HTMLElement} item @param {Element} scope */

@@ -60,3 +60,42 @@ async fn signing_in_leads_to_no_other_site_and_a_lapsed_sign_in_keeps_the_form()
     assert_eq!(browser.value("酒店名称").await, "示例酒店");
     browser.finish().await;
 }
+
+#[tokio::test]
+#[ignore = "needs Chromium"]
+async fn an_open_set_up_page_shows_what_it_would_overwrite_and_undoes_no_skip() {
+    let app = App::start().await;
+    let setting = async |name| app.sql.value::<String>(&format!("select core.setting('{name}')")).await;
+    app.sql.set("fleet.company_name", "示例旅行社").await;
+    let browser = Browser::signed_in(&app, "admin").await;
+    browser.visit("/setup").await;
+    browser.sees("公司名称 示例旅行社").await;
+    browser.click_in("公司名称", "填写").await;
+    assert_eq!(browser.value("公司名称").await, "示例旅行社");
+    browser.click("取消").await;
+
+    for (label, name, theirs, mine) in [
+        ("对外网址", "core.public_url", "https://theirs.example.com", "https://mine.example.com"),
+        ("公司名称", "fleet.company_name", "示例甲社", "示例乙社"),
+        ("联系电话", "fleet.contact_phone", "19900000011", "19900000012"),
+    ] {
+        browser.click_in(label, "填写").await;
+        browser.fill(label, mine).await;
+        app.sql.set(name, theirs).await;
+        browser.click("保存").await;
+        browser.is_refused(&format!("修改了{label}")).await;
+        browser.sees(&format!("已被改为：{theirs}")).await;
+        assert_eq!(setting(name).await, theirs);
+        app.sql.set("ops.skipped_setup", name).await;
+        browser.click("保存").await;
+        browser.sees(&format!("{label} {mine}")).await;
+    }
+
+    app.sql.set("ops.skipped_setup", "hotels").await;
+    browser.click("已安排").await;
+    browser.is_refused("修改了跳过的事项").await;
+    browser.click("已安排").await;
+    browser.sees("另一台机器 不再提醒").await;
+    assert_eq!(setting("ops.skipped_setup").await, "hotels backups");
+    browser.finish().await;
+}

@@ -3,8 +3,9 @@
 use serde_json::{Value, json};
 
 use super::browser::Browser;
-use crate::house::support::{imported, pick};
+use crate::house::support::{O, imported, pick};
 use crate::support::desk::{Desk, INN};
+use crate::support::id;
 
 const ID: &str = "990101199001011230";
 
@@ -163,5 +164,37 @@ async fn order_entry_sees_how_guests_were_read_a_past_date_and_an_import_that_we
     browser.click("确认导入").await;
     browser.find("footer [data-close]").await;
     assert_eq!(desk.sql.count("house.guest").await, 2);
+    browser.finish().await;
+}
+
+#[tokio::test]
+#[ignore = "needs Chromium"]
+async fn an_open_erase_dialog_erases_nothing_unseen_and_keeps_to_the_guest_chosen() {
+    let desk = Desk::start().await;
+    let other = json!({"name": "乙", "phone": "19900000012"});
+    let requirement = desk.enter(json!({"guests": [{"name": "甲", "idNumber": ID}, other]})).await;
+    requirement.claim().await.ok();
+    let receipt = requirement.attach_receipt().await.ok();
+    let numbers = async || pick(&requirement.get("/rooming").await.ok()["guests"], "name idNumber phone");
+    let browser = Browser::signed_in(&desk, "entry").await;
+    browser.visit(&format!("/requirements/{}/rooming", requirement.id)).await;
+
+    browser.click("清除证件号和电话").await;
+    browser.fill("清除谁的", "甲").await;
+    requirement.save_rooming(json!([{"name": "甲一", "idNumber": ID}, other])).await.ok();
+    browser.click("永久清除").await;
+    browser.is_refused("房务一 已于").await;
+    assert_eq!(browser.value("清除谁的").await, "甲", "no choice would mean every guest");
+    browser.sees("同事已删除或改动所选的这一项").await;
+
+    desk.owner.delete(&format!("{O}/receipts/{}", id(&receipt["receiptId"]))).await.ok();
+    browser.click("永久清除").await;
+    browser.is_refused("修改了凭证").await;
+    assert_eq!(numbers().await, json!([["甲一", ID, null], ["乙", null, "19900000012"]]));
+
+    requirement.place(&[INN.on(1, 1)]).await;
+    browser.click("永久清除").await;
+    browser.sees("已完成").await;
+    assert_eq!(numbers().await, json!([["甲一", null, null], ["乙", null, "19900000012"]]));
     browser.finish().await;
 }
