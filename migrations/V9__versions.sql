@@ -5,6 +5,9 @@ create table core.term (
   en text not null
 );
 
+-- What an item's sync flags overwrite was read at these versions.
+alter type house.item add attribute calendar_version text, add attribute hotel_version text;
+
 alter table house.assignment
   -- The row's offer came by the hotel's link, so no coordinator is known to have seen it.
   add offered_by_link boolean not null default false,

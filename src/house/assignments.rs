@@ -43,6 +43,10 @@ struct ItemIn {
     sync_protocol_price: Option<bool>,
     sync_settlement_price: Option<bool>,
     sync_settle_type: Option<bool>,
+    /// The `version` of the room type's calendar, as read. It guards the prices that the sync flags overwrite.
+    calendar_version: Option<Text>,
+    /// The hotel's `version`, as read. It guards the settle type that `syncSettleType` overwrites.
+    hotel_version: Option<Text>,
 }
 
 #[derive(Deserialize, ToSchema)]
@@ -119,6 +123,10 @@ struct AssignmentChangesIn {
     sync_protocol_price: Option<bool>,
     sync_settlement_price: Option<bool>,
     sync_settle_type: Option<bool>,
+    /// The `version` of the room type's calendar, as read. It guards the prices that the sync flags overwrite.
+    calendar_version: Option<Text>,
+    /// The hotel's `version`, as read. It guards the settle type that `syncSettleType` overwrites.
+    hotel_version: Option<Text>,
 }
 
 async fn update(call: Call, assignment: Id, changes: AssignmentChangesIn) -> Reply<()> {

@@ -33,6 +33,8 @@ begin
     v.sync_proto_price := (p_json ->> 'syncProtocolPrice')::boolean and v.proto_price is not null;
     v.sync_settlement_price := (p_json ->> 'syncSettlementPrice')::boolean and v.settlement_price is not null;
     v.sync_settle_type := (p_json ->> 'syncSettleType')::boolean and v.settle_type is not null;
+    v.calendar_version := p_json ->> 'calendarVersion';
+    v.hotel_version := p_json ->> 'hotelVersion';
   end if;
   return v;
 end $$;

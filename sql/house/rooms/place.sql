@@ -61,6 +61,8 @@ begin
     union all
     select (room_type_id, night)::stock.room_night from stock.hold
     where holder_id = any (p_released_ids) and holder_kind = 'assignment' and released_at is null));
+  -- Every item is checked before any is written, or one would be stale by the write of another.
+  perform house.check_catalogue_seen(i, p_requirement.start_date + i.day_number - 1) from unnest(p_items) i;
   perform stock.write_back(p_actor_id, room_type_id, p_requirement.start_date + day_number - 1,
     case when sync_proto_price then proto_price end,
     case when sync_settlement_price then settlement_price end,

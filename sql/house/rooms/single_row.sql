@@ -114,7 +114,11 @@ begin
   elsif v_written = '{}' and not v_changes ?| '{syncProtocolPrice,syncSettlementPrice,syncSettleType}' then
     perform core.fail('NO_FIELD_GIVEN', array_to_string(v_fields, ', '));
   end if;
-  perform house.check_row_seen(v_requirement, p_assignment_id, p_version, v_written);
+  perform house.check_row_seen(v_requirement, p_assignment_id, p_version, v_written || array(
+    -- A flag may come without its value, and then writes back the row's.
+    select field from (values
+      ('syncProtocolPrice', 'protoPrice'), ('syncSettlementPrice', 'settlementPrice'), ('syncSettleType', 'settleType')
+    ) synced (flag, field) where (v_changes ->> flag)::boolean));
 
   v_terms := house.terms_json(v_old);
   v_item := house.parse_item(v_terms || v_changes, '');

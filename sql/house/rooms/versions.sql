@@ -71,6 +71,18 @@ begin
   ) latest;
 end $$;
 
+-- An order's version says nothing of the catalogue, so an item has versions of its own for what its sync flags write.
+create or replace function house.check_catalogue_seen(p_item house.item, p_night date) returns void
+language plpgsql stable as $$
+begin
+  perform stock.check_nights_seen(p_item.room_type_id, p_item.calendar_version,
+    array[(p_item.room_type_id, p_night)::stock.room_night],
+    array(select 'protoPrice' where p_item.sync_proto_price
+      union all select 'settlementPrice' where p_item.sync_settlement_price));
+  perform core.check_version('hotel', p_item.hotel_id, p_item.hotel_version, '{settleType}')
+  where p_item.sync_settle_type;
+end $$;
+
 -- Confirming accepts the hotel's word, so the caller must have seen it. Without a version, that is known only of an
 -- answer that a coordinator recorded. `p_refused_ids` are the rows that go because a group was offered too few.
 create or replace function house.check_offers_seen(

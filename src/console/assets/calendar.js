@@ -1,6 +1,8 @@
 // The calendar grid: dragging along a row opens the range form, and the arrow keys move between nights.
 
-import { all, on, one, valuesAround } from "./dom.js";
+import { send } from "./api.js";
+import { all, create, on, one, t, valuesAround } from "./dom.js";
+import { collect } from "./fields.js";
 import { open } from "./page.js";
 
 /** @type {HTMLTableCellElement | null} */
@@ -41,6 +43,22 @@ function showNight(form) {
 
 on("holdfast:shown", "#range", (dialog) => showNight(one("form", dialog)));
 on("change", "#range form", showNight);
+
+// After a refusal as stale, each field that is being set says what its nights hold now: the grid is behind the dialog.
+on("holdfast:renewed", "#range form", async (form) => {
+  const { from, to, weekdays, unset = [], ...terms } = collect(form);
+  const path = `/v3/admin/resource/room-types/${valuesAround(form).roomTypeId}/calendar`;
+  const reply = await send("GET", `${path}?from=${from}&to=${to}`);
+  /** @type {import("./dom.js").Values[]} */
+  const nights = reply.data ?? [];
+  const chosen = nights.filter((night) => weekdays?.includes(new Date(night.date).getUTCDay() || 7) ?? true);
+  for (const name of chosen.length > 0 ? new Set([...Object.keys(terms), ...unset]) : []) {
+    const field = one(`[name=${name}]`, form);
+    const words = chosen.map((night) => one(`[value="${night[name]}"]`, field)?.textContent ?? night[name] ?? "—");
+    const note = `${t("现为：|Now: ")}${[...new Set(words)].join(" / ")}`;
+    field.closest("label").append(create("small", { className: "warn theirs" }, note));
+  }
+});
 
 on("keydown", ".calendar td", (cell, event) => {
   const row = cell.parentElement;

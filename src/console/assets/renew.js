@@ -1,7 +1,7 @@
 // After a refusal as stale: the same form as the server has it now, with what was typed put back.
 
 import { load } from "./api.js";
-import { all, expand, one, valuesAround } from "./dom.js";
+import { all, announce, expand, one, valuesAround } from "./dom.js";
 import { replay } from "./edits.js";
 import { showRelevant } from "./fields.js";
 import { adopt, open, openFragment } from "./page.js";
@@ -36,6 +36,7 @@ export async function renew(form) {
   if (!renewed) return null;
   replay(form, renewed);
   showRelevant(renewed);
+  announce(renewed, "holdfast:renewed");
   return renewed;
 }
 

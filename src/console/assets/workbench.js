@@ -3,6 +3,7 @@
 import { all, on, one, t } from "./dom.js";
 import { isEdited } from "./edits.js";
 import { showRefusal } from "./forms.js";
+import "./write_back.js";
 
 /** @typedef {import("./dom.js").Values} Values */
 /** A ticked row of the plan, and the names of the fields that were typed in it.

@@ -68,6 +68,42 @@ async fn a_rows_forms_send_only_what_was_typed_and_keep_it() {
 
 #[tokio::test]
 #[ignore = "needs Chromium"]
+async fn a_move_shows_the_hotels_terms_that_it_would_overwrite() {
+    let desk = Desk::start().await;
+    let requirement = desk.claimed().await;
+    requirement.place(&[TWIN.on(1, 2)]).await;
+    let browser = at_the_workbench(&desk, &requirement).await;
+    let hotel = "/v3/admin/resource/hotels/2";
+
+    open_row_menu(&browser, "D1", "换酒店或日期").await;
+    browser.click("同时更新酒店资料").await;
+    browser.sees("现为：结算价 ¥300 · 协议价 ¥320").await;
+    browser.fill("酒店", "雪松客栈").await;
+    browser.fill("房型", "标间").await;
+    browser.sees("现为：结算价 ¥240 · 协议价 ¥260 · 现付").await;
+    let night = json!({"from": desk.date(1), "to": desk.date(1), "settlementPrice": 250});
+    desk.colleague.put(&INN.calendar_path(), night).await.ok();
+    browser.fill("结算价", "230").await;
+    browser.click("结算价写入当晚日历").await;
+    browser.click("保存").await;
+    browser.is_refused(&format!("结算价 (雪松客栈 标间 {})", desk.date(1))).await;
+    browser.sees("现为：结算价 ¥250").await;
+
+    desk.colleague.put(hotel, json!({"settleType": "company"})).await.ok();
+    browser.find("#move-row [name=settleType]").await.select_by_value("sign").await.unwrap();
+    browser.click("结算方式写入酒店").await;
+    browser.click("保存").await;
+    browser.is_refused("修改了结算方式").await;
+    browser.sees("现为：结算价 ¥250 · 协议价 ¥260 · 公司结").await;
+    browser.click("保存").await;
+    browser.sees("雪松客栈 标间 × 2").await;
+    assert_eq!(desk.calendar(INN).await[0]["settlementPrice"].to_string(), "230.00");
+    assert_eq!(desk.owner.get(hotel).await.ok()["settleType"], "sign");
+    browser.finish().await;
+}
+
+#[tokio::test]
+#[ignore = "needs Chromium"]
 async fn a_plan_and_a_confirm_act_on_what_was_shown() {
     let desk = Desk::start().await;
     let requirement = desk.claimed().await;

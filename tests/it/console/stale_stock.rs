@@ -41,6 +41,7 @@ async fn changing_a_night_sends_only_what_was_typed_and_overwrites_nothing_unsee
     browser.fill("总房量", "6").await;
     browser.click("保存").await;
     browser.is_refused(&format!("总房量 (云杉酒店 标间 {})", desk.date(2))).await;
+    browser.sees("现为：8 / 3").await;
     browser.click("保存").await;
     browser.sees("0/6").await;
     assert_eq!(terms(&desk).await, ["6 300.00 false", "6 450.00 true", "8 300.00 false"]);

@@ -9,3 +9,4 @@ mod prices;
 mod repeat_window;
 mod stock;
 mod submit;
+mod write_back;
