@@ -17,16 +17,4 @@ mod sheets;
 mod stock;
 
 #[doc(hidden)]
-pub use {cli::run, connect::simulator, db::private::PrivatePostgres};
-
-fn routes() -> http::Api {
-    let mut api = http::Api::default();
-    crate::core::routes(&mut api);
-    outbox::routes(&mut api);
-    stock::routes(&mut api);
-    house::routes(&mut api);
-    fleet::routes(&mut api);
-    sale::routes(&mut api);
-    console::routes(&mut api);
-    api
-}
+pub use {cli::routes::route_parameters, cli::run, connect::simulator, db::private::PrivatePostgres};

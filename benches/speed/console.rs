@@ -1,6 +1,7 @@
 //! The workbench against reading the same requirement over REST, and the bytes of script and style that pages need.
 
 use std::collections::BTreeSet;
+use std::path::PathBuf;
 use std::time::Duration;
 
 use regex::Regex;
@@ -45,8 +46,9 @@ pub async fn run(rig: &Rig) {
 
     let connection = &mut one[0];
     let workbench = connection.send("GET", "/requirements/1", "").await.to_owned();
-    let files = std::fs::read_dir("src/console/assets").unwrap();
-    let every_file: String = files.map(|file| format!("/{}\"", file.unwrap().file_name().display())).collect();
+    let inside = |folder: PathBuf| folder.read_dir().unwrap().map(|entry| entry.unwrap().path());
+    let files = inside("src/console/assets".into()).flat_map(inside);
+    let every_file: String = files.map(|file| format!("{}\"", file.display())).collect();
     println!(
         "console: script and style, uncompressed: the workbench {:.0} kB; all pages together {:.0} kB",
         kilobytes_named_in(&workbench, connection).await,
@@ -56,15 +58,19 @@ pub async fn run(rig: &Rig) {
 
 /// The scripts and stylesheets that a text refers to, with all that they import.
 async fn kilobytes_named_in(text: &str, connection: &mut Connection) -> f64 {
-    let reference = Regex::new(r#"/([\w-]+\.(?:js|css))""#).unwrap();
-    let named = |text: &str| reference.captures_iter(text).map(|found| found[1].to_owned()).collect::<Vec<_>>();
-    let (mut waiting, mut counted, mut bytes) = (named(text), BTreeSet::new(), 0);
+    let reference = Regex::new(r#"(?:/(\w+)|\.)/([\w-]+\.(?:js|css))""#).unwrap();
+    let named = |text: &str, own_folder: &str| -> Vec<String> {
+        let path =
+            |found: regex::Captures| format!("{}/{}", found.get(1).map_or(own_folder, |m| m.as_str()), &found[2]);
+        reference.captures_iter(text).map(path).collect()
+    };
+    let (mut waiting, mut counted, mut bytes) = (named(text, ""), BTreeSet::new(), 0);
     while let Some(file) = waiting.pop() {
         if counted.insert(file.clone()) {
             let source = connection.send("GET", &format!("/assets/any/{file}"), "").await;
             assert!(!source.starts_with("{\"code\""), "{file} is not served");
             bytes += source.len();
-            waiting.extend(named(source));
+            waiting.extend(named(source, file.split('/').next().unwrap()));
         }
     }
     bytes as f64 / 1000.0

@@ -30,6 +30,13 @@ begin
   return v_role;
 end $$;
 
+create or replace function core.may_run(p_actor_id bigint, p_operation text) returns boolean
+language sql stable as $$
+  select exists (
+    select from core.app_user u, core.operation o
+    where u.id = p_actor_id and u.disabled_at is null and o.name = p_operation and u.role = any (o.roles))
+$$;
+
 -- Authorizes, names the actor for the state machines' log, and starts the command's one deadline for lock waits.
 create or replace function core.begin_command(p_actor_id bigint, p_operation text) returns text
 language plpgsql volatile as $$

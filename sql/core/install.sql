@@ -5,6 +5,7 @@
 \ir clock.sql
 \ir spelling.sql
 \ir fields.sql
+\ir field_limits.sql
 \ir audit.sql
 \ir versions.sql
 \ir edits.sql

@@ -90,3 +90,9 @@ begin
   );
 end $$;
 call core.expose('core.list_settings', '{SUPER_ADMIN}', 'List the business settings.');
+
+-- Now. From here to the end of the transaction, instants are written in the business time zone.
+create or replace function core.local_now() returns timestamptz
+language sql volatile as $$
+  select core.now() from set_config('TimeZone', core.setting('core.time_zone'), true)
+$$;

@@ -7,3 +7,4 @@
 \ir reads.sql
 \ir answers.sql
 \ir invariants.sql
+\ir pages.sql

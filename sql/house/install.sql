@@ -63,3 +63,4 @@
 \ir sheets/orders.sql
 \ir sheets/rooming.sql
 \ir sheets/exports.sql
+\ir pages.sql

@@ -10,3 +10,4 @@
 \ir restore.sql
 \ir setup.sql
 \ir readers.sql
+\ir pages.sql

@@ -17,7 +17,7 @@ begin
   perform core.authorize(p_actor_id, 'ops.read_setup');
   return (
     select jsonb_build_object('leftCount', count(*) filter (where state = 'LEFT'),
-      'publicUrl', core.setting('core.public_url'), 'skipped', core.setting('ops.skipped_setup'),
+      'publicUrl', core.setting('core.public_url'),
       'version', core.version('setting', '{0}'),
       'steps', jsonb_agg(jsonb_build_object('name', name, 'state', state,
         'value', case when is_done then value end,

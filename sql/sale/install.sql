@@ -47,3 +47,4 @@
 \ir finance/books.sql
 \ir display_names.sql
 \ir invariants.sql
+\ir pages.sql

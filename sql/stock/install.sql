@@ -11,3 +11,4 @@
 \ir sheets/rates.sql
 \ir sheets/export.sql
 \ir invariants.sql
+\ir pages.sql

@@ -11,7 +11,7 @@ use anyhow::{Context, ensure};
 use super::Database;
 use crate::db::dump::{Dumper, UNFINISHED};
 use crate::db::private::folders;
-use crate::db::{Db, Error, Statement};
+use crate::db::{Db, Error, Statement, args};
 
 const DAILY: &str = "daily";
 const DAILY_BACKUPS_KEPT: usize = 14;
@@ -104,5 +104,5 @@ fn make_daily(dumper: &Dumper, folder: &Path) -> anyhow::Result<(PathBuf, u64)> 
 async fn record(db: &Db, kind: &str, made: &anyhow::Result<(PathBuf, u64)>) -> Result<(), Error> {
     let (file, bytes) = made.as_ref().ok().map(|(file, bytes)| (file.display().to_string(), *bytes as i64)).unzip();
     let error = made.as_ref().err().map(|cause| format!("{cause:#}"));
-    db.call("outbox.record_backup", vec![kind.into(), file.into(), bytes.into(), error.into()]).await
+    db.call("outbox.record_backup", args! { kind: kind, file: file, bytes: bytes, error: error }).await
 }

@@ -4,8 +4,8 @@ use std::net::SocketAddr;
 
 use anyhow::Context;
 
+use super::config::Config;
 use super::{Database, serve, user};
-use crate::config::Config;
 use crate::connect::simulator::Simulator;
 use crate::db::private::PrivatePostgres;
 use crate::db::{Statement, migrate};

@@ -8,7 +8,7 @@ use tokio_postgres::Client;
 use tokio_postgres::error::SqlState;
 
 use super::Database;
-use crate::config::Config;
+use super::config::Config;
 use crate::connect::Partners;
 
 /// What is lost without each.

@@ -8,7 +8,7 @@ use anyhow::{Context, anyhow, ensure};
 use indicatif::{ProgressBar, ProgressStyle};
 
 use super::Database;
-use crate::db::{Db, Statement};
+use crate::db::{Db, Statement, args};
 use crate::house::sheets::{Orders, RoomingLists};
 use crate::http::catalogue::Catalogue;
 use crate::sheets::import::{self, ImportOut};
@@ -88,7 +88,7 @@ async fn load<I: Import>(
     bar: &ProgressBar,
 ) -> crate::http::Reply<ImportOut> {
     let name = command.file.file_name().unwrap_or_default().to_string_lossy();
-    let mut args = import::read::<I>(&name, &bytes, &|done, of| {
+    let args = import::read::<I>(&name, &bytes, &|done, of| {
         if bar.length() != Some(of) {
             bar.set_length(of);
         }
@@ -100,8 +100,7 @@ async fn load<I: Import>(
     bar.enable_steady_tick(Duration::from_millis(100));
 
     let user = db.rows(Statement::new("select ops.user_id($1)", vec![command.user.as_str().into()])).await?;
-    args.insert(0, user[0].get::<_, i64>(0).into());
-    args.push(command.preview.into());
+    let args = args.and(args! { actor_id: user[0].get::<_, i64>(0), preview: command.preview });
     Ok(db.call::<ImportOut>(I::OPERATION, args).await?.worded(true))
 }
 

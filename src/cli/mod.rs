@@ -2,11 +2,13 @@
 
 mod backup;
 mod check;
+mod config;
 mod database;
 mod demo;
 mod doctor;
 mod import;
 mod restore;
+pub mod routes;
 mod sale;
 mod serve;
 mod user;
@@ -19,7 +21,7 @@ use std::process::ExitCode;
 use clap::{Parser, Subcommand};
 use tracing_subscriber::EnvFilter;
 
-use crate::config::Config;
+use self::config::Config;
 use crate::sheets::xls;
 use database::Database;
 

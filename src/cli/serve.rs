@@ -10,7 +10,7 @@ use tokio::signal::unix::{SignalKind, signal};
 use tokio_util::sync::CancellationToken;
 
 use super::Database;
-use crate::config::Config;
+use super::config::Config;
 use crate::db::Db;
 use crate::http;
 use crate::outbox::worker::Worker;
@@ -41,7 +41,7 @@ fn allow_more_open_files() -> nix::Result<()> {
 
 pub async fn run(listener: TcpListener, database: &Database, config: &Config) -> anyhow::Result<()> {
     let db = Db::new(&database.target, config.pool_size)?;
-    let router = http::router(db.clone(), config.partners.clone(), &config.edge, crate::routes()).await?;
+    let router = http::router(db.clone(), &config.edge, super::routes::all(&config.partners)).await?;
     let stopping = on_stop_signal()?;
     let worker = Worker::new(&database.target, config.partners.clone(), stopping.clone()).await?;
     let working = tokio::spawn(worker.run());

@@ -99,6 +99,7 @@ impl Partner {
     }
 }
 
+#[derive(Default)]
 pub struct Partners(BTreeMap<String, Arc<Partner>>);
 
 impl Partners {

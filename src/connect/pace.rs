@@ -5,7 +5,7 @@ use std::time::Duration;
 use aws_lc_rs::digest;
 
 use super::transport::NoAnswer;
-use crate::db::Db;
+use crate::db::{Db, args};
 
 /// So that a call which waits its turn still ends within its lease.
 pub const LONGEST_WAIT: Duration = Duration::from_secs(40);
@@ -29,7 +29,7 @@ impl Pace {
 
     /// Waits for a turn, and leaves another gap than the usual before the next.
     pub async fn wait_leaving(&self, gap: Duration, db: &Db) -> Result<(), NoAnswer> {
-        let booked = db.call("outbox.take_turn", vec![self.name.as_str().into(), milliseconds(gap).into()]).await;
+        let booked = db.call("outbox.take_turn", args! { name: self.name.as_str(), gap_ms: milliseconds(gap) }).await;
         let wait = booked.map_err(|cause| NoAnswer::NeverLeft(format!("no turn could be booked: {cause}")))?;
         let wait = Duration::from_millis(wait);
         if wait > LONGEST_WAIT {
@@ -41,7 +41,7 @@ impl Pace {
 
     /// Keeps every instance quiet for a while. If that cannot be recorded, the vendor will only say so again.
     pub async fn hold(&self, db: &Db, wait: Duration) {
-        let args = vec![self.name.as_str().into(), milliseconds(wait.min(LONGEST_HOLD)).into()];
+        let args = args! { name: self.name.as_str(), wait_ms: milliseconds(wait.min(LONGEST_HOLD)) };
         db.call::<()>("outbox.hold_turns", args).await.ok();
     }
 }

@@ -1,34 +1,28 @@
-//! The web console. Pages are rendered here from the SQL read functions, and write through the public REST routes.
+//! The web console. A page is a struct of the routes' own `Out` types with a template, so the compiler checks every
+//! field that it shows. It reads through the same SQL functions as the routes, and writes through the routes.
 
-mod admin;
-mod anomalies;
-mod assets;
-pub mod cookies;
-mod data;
-mod desk;
-mod field;
+mod core;
 mod fleet;
-mod format;
-mod frame;
-mod group;
-mod hotels;
-mod page;
-mod reads;
+mod house;
+mod outbox;
 mod sale;
-mod session;
-mod shop;
-mod view;
-mod words;
-
-pub use frame::ErrorPage;
+mod sheets;
+mod shell;
+mod stock;
 
 use crate::http::Api;
 
 pub fn routes(api: &mut Api) {
     // In the order of the menu, whose first entry is a role's home page.
-    let pages = [desk::pages, hotels::pages, fleet::pages, sale::pages, anomalies::pages, admin::pages, shop::pages];
-    api.merge(page::routes(pages.iter().flat_map(|pages| pages()).collect()));
-    api.merge(session::routes());
-    api.merge(shop::routes());
-    api.merge(assets::routes());
+    let screens = [
+        house::screens,
+        stock::screens,
+        sheets::screens,
+        fleet::screens,
+        sale::screens,
+        outbox::screens,
+        core::screens,
+    ];
+    api.merge(shell::routes(screens.iter().flat_map(|screens| screens()).collect()));
+    api.merge(sale::shop::routes());
 }

@@ -1,20 +1,20 @@
 //! The first run: a link that creates the first administrator, and the address that links start with.
 
 use std::net::{Ipv4Addr, SocketAddr};
-use std::sync::Arc;
 
-use axum::http::Method;
+use macro_rules_attribute::derive;
 use serde::Deserialize;
 use utoipa::ToSchema;
 
 use super::password;
 use super::users::CreateUserOut;
-use crate::db::{Db, Statement};
-use crate::http::{Api, App, Reply, Text};
+use crate::db::{Db, Fields, Statement, args};
+use crate::http::client::Visitor;
+use crate::http::{Api, Reply, Text};
 
 pub fn routes(api: &mut Api) {
     let summary = "Create the first administrator, with the token of the link that `serve` printed.";
-    api.open(Method::POST, "/v3/admin/auth/first-admin", ("core.create_first_admin", summary), create);
+    api.open("/v3/admin/auth/first-admin", ("core.create_first_admin", summary), create).passing::<FirstAdmin>();
 }
 
 /// Notes where the service listens, and prints what a person must do before it can be used.
@@ -54,16 +54,21 @@ struct FirstAdminIn {
     public_url: Option<Text>,
 }
 
-async fn create(app: Arc<App>, (): (), input: FirstAdminIn) -> Reply<CreateUserOut> {
+#[derive(Fields!)]
+struct FirstAdmin {
+    token: Text,
+    username: Text,
+    password_hash: String,
+    display_name: Option<Text>,
+    public_url: Option<Text>,
+}
+
+async fn create(Visitor { app, .. }: Visitor, input: FirstAdminIn) -> Reply<CreateUserOut> {
+    let FirstAdminIn { token, username, password, display_name, public_url } = input;
     // A stranger never gets a turn at hashing.
-    app.db.call::<bool>("core.check_first_admin_link", vec![input.token.0.clone().into()]).await?;
-    let hash = password::hash("password", input.password.0).await?;
-    let args = vec![
-        input.token.into(),
-        input.username.into(),
-        input.display_name.into(),
-        hash.into(),
-        input.public_url.into(),
-    ];
-    app.db.call("core.create_first_admin", args).await
+    app.db.call::<bool>("core.check_first_admin_link", args! { token: token.clone() }).await?;
+    let password_hash = password::hash("password", password.0).await?;
+    app.db
+        .call("core.create_first_admin", FirstAdmin { token, username, password_hash, display_name, public_url })
+        .await
 }

@@ -1,10 +1,11 @@
 //! Sign-in, accounts and settings.
 
+pub mod choices;
 pub mod first_admin;
 pub mod password;
-mod settings;
+pub mod settings;
 pub mod sign_in;
-mod users;
+pub mod users;
 
 use crate::http::Api;
 

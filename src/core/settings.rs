@@ -1,55 +1,52 @@
 //! Business settings.
 
-use axum::http::Method;
+use macro_rules_attribute::derive;
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
-use crate::http::{Api, Call, NoInput, Reply, Text};
+use super::choices::{SettingKind, SetupState, SetupStep};
+use crate::db::Fields;
+use crate::http::{Api, NoInput, Text};
 
 pub fn routes(api: &mut Api) {
-    api.route(Method::GET, "/v3/admin/settings", "core.list_settings", list);
-    api.route(Method::PUT, "/v3/admin/settings", "core.set_setting", set);
-    api.route(Method::GET, "/v3/admin/setup", "ops.read_setup", read_setup);
+    api.get::<NoInput, Vec<SettingOut>>("/v3/admin/settings", "core.list_settings");
+    api.put::<SetSettingIn, ()>("/v3/admin/settings", "core.set_setting");
+    api.get::<NoInput, SetupOut>("/v3/admin/setup", "ops.read_setup");
 }
 
 #[derive(Deserialize, Serialize, ToSchema)]
-struct SettingOut {
-    name: String,
-    kind: String,
-    value: String,
-    default: String,
-    description: String,
-    version: String,
+pub struct SettingOut {
+    pub name: String,
+    pub kind: SettingKind,
+    pub value: String,
+    pub default: String,
+    pub description: String,
+    pub version: String,
 }
 
-async fn list(call: Call, (): (), _: NoInput) -> Reply<Vec<SettingOut>> {
-    call.run().await
-}
-
-#[derive(Deserialize, ToSchema)]
+#[derive(Deserialize, ToSchema, Fields!)]
 struct SetSettingIn {
     name: Text,
     value: Text,
 }
 
-async fn set(call: Call, (): (), input: SetSettingIn) -> Reply<()> {
-    call.arg(input.name).arg(input.value).run().await
-}
-
 #[derive(Deserialize, Serialize, ToSchema)]
 #[serde(rename_all = "camelCase")]
-struct SetupOut {
-    left_count: i32,
-    steps: Vec<SetupStepOut>,
+pub struct SetupOut {
+    pub left_count: i32,
+    pub public_url: String,
+    /// For changing a setting.
+    pub version: String,
+    pub steps: Vec<SetupStepOut>,
 }
 
 #[derive(Deserialize, Serialize, ToSchema)]
-struct SetupStepOut {
-    name: String,
+pub struct SetupStepOut {
+    pub name: SetupStep,
     /// `DONE`, `LEFT`, or `SKIPPED` if the setting `ops.skipped_setup` names it.
-    state: String,
-}
-
-async fn read_setup(call: Call, (): (), _: NoInput) -> Reply<SetupOut> {
-    call.run().await
+    pub state: SetupState,
+    /// The setting that it fills in, once it is done.
+    pub value: Option<String>,
+    /// What `ops.skipped_setup` becomes to skip it.
+    pub skipping: String,
 }

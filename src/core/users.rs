@@ -1,35 +1,33 @@
 //! Staff accounts.
 
-use axum::http::Method;
+use macro_rules_attribute::derive;
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
+use super::choices::Role;
 use super::password;
-use crate::http::{Api, Call, Id, NoInput, Page, Reply, Text};
+use crate::db::Fields;
+use crate::http::{Api, Call, Id, NoInput, Reply, Text};
 
 pub fn routes(api: &mut Api) {
-    api.route(Method::GET, "/v3/admin/auth/me", "core.read_own_user", read_own);
-    api.route(Method::POST, "/v3/admin/users", "core.create_user", create);
-    api.list("/v3/admin/users", "core.list_users", list);
-    api.route(Method::PUT, "/v3/admin/users/{userId}", "core.update_user", update);
-    api.route(Method::POST, "/v3/admin/users/{userId}/disable", "core.disable_user", Call::on_id);
-    api.route(Method::POST, "/v3/admin/users/{userId}/enable", "core.enable_user", Call::on_id);
-    api.route(Method::POST, "/v3/admin/users/{userId}/password", "core.set_password", set_password);
+    api.get::<NoInput, UserOut>("/v3/admin/auth/me", "core.read_own_user");
+    api.post_to("/v3/admin/users", "core.create_user", create).passing::<NewUser>();
+    api.list::<ListUsersIn, UserOut>("/v3/admin/users", "core.list_users");
+    api.put::<UpdateUserIn, ()>("/v3/admin/users/{userId}", "core.update_user");
+    api.post::<NoInput, ()>("/v3/admin/users/{userId}/disable", "core.disable_user");
+    api.post::<NoInput, ()>("/v3/admin/users/{userId}/enable", "core.enable_user");
+    api.post_to("/v3/admin/users/{userId}/password", "core.set_password", set_password).passing::<NewPassword>();
 }
 
 #[derive(Deserialize, Serialize, ToSchema)]
 #[serde(rename_all = "camelCase")]
-struct UserOut {
-    user_id: Id,
-    username: String,
-    display_name: String,
-    role: String,
-    disabled: bool,
-    version: String,
-}
-
-async fn read_own(call: Call, (): (), _: NoInput) -> Reply<UserOut> {
-    call.run().await
+pub struct UserOut {
+    pub user_id: Id,
+    pub username: String,
+    pub display_name: String,
+    pub role: Role,
+    pub disabled: bool,
+    pub version: String,
 }
 
 #[derive(Deserialize, ToSchema)]
@@ -39,40 +37,41 @@ struct CreateUserIn {
     password: Text,
     /// The username if absent.
     display_name: Option<Text>,
-    role: Text,
+    role: Role,
 }
 
 #[derive(Deserialize, Serialize, ToSchema)]
 #[serde(rename_all = "camelCase")]
-pub(super) struct CreateUserOut {
-    user_id: Id,
+pub struct CreateUserOut {
+    pub user_id: Id,
 }
 
-async fn create(call: Call, (): (), input: CreateUserIn) -> Reply<CreateUserOut> {
+#[derive(Fields!)]
+struct NewUser {
+    username: Text,
+    password_hash: String,
+    display_name: Option<Text>,
+    role: Role,
+}
+
+async fn create(call: Call, input: CreateUserIn) -> Reply<CreateUserOut> {
+    let CreateUserIn { username, password, display_name, role } = input;
     call.authorize().await?;
-    let hash = password::hash("password", input.password.0).await?;
-    call.arg(input.username).arg(input.display_name).arg(input.role).arg(hash).run().await
+    let password_hash = password::hash("password", password.0).await?;
+    call.run(NewUser { username, password_hash, display_name, role }).await
 }
 
-#[derive(Deserialize, ToSchema)]
-struct ListUsersIn {
+#[derive(Deserialize, ToSchema, Fields!)]
+pub struct ListUsersIn {
     keyword: Option<Text>,
-    role: Option<Text>,
+    role: Option<Role>,
 }
 
-async fn list(call: Call, (): (), input: ListUsersIn) -> Reply<Page<UserOut>> {
-    call.arg(input.keyword).arg(input.role).run().await
-}
-
-#[derive(Deserialize, ToSchema)]
+#[derive(Deserialize, ToSchema, Fields!)]
 #[serde(rename_all = "camelCase")]
 struct UpdateUserIn {
     display_name: Option<Text>,
-    role: Option<Text>,
-}
-
-async fn update(call: Call, user: Id, input: UpdateUserIn) -> Reply<()> {
-    call.arg(user).arg(input.display_name).arg(input.role).run().await
+    role: Option<Role>,
 }
 
 #[derive(Deserialize, ToSchema)]
@@ -80,8 +79,12 @@ struct SetPasswordIn {
     password: Text,
 }
 
-async fn set_password(call: Call, user: Id, input: SetPasswordIn) -> Reply<()> {
+#[derive(Fields!)]
+pub(super) struct NewPassword {
+    pub password_hash: String,
+}
+
+async fn set_password(call: Call, input: SetPasswordIn) -> Reply<()> {
     call.authorize().await?;
-    let hash = password::hash("password", input.password.0).await?;
-    call.arg(user).arg(hash).run().await
+    call.run(NewPassword { password_hash: password::hash("password", input.password.0).await? }).await
 }

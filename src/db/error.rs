@@ -19,7 +19,7 @@ pub enum Error {
     Busy(Busy),
     /// The statement was never sent, or was rolled back for a passing reason.
     Unavailable(anyhow::Error),
-    /// The connection broke with the statement under way: it may have committed.
+    /// It may have committed: the connection broke with the statement under way, or its reply cannot be read.
     OutcomeUnknown(anyhow::Error),
     Internal(anyhow::Error),
 }
@@ -133,7 +133,7 @@ impl fmt::Display for Error {
             Self::Named(name, values) => write!(f, "{name} {values:?}"),
             Self::Busy(_) => write!(f, "timed out waiting for a lock"),
             Self::Unavailable(cause) => write!(f, "the database is unavailable: {cause:#}"),
-            Self::OutcomeUnknown(cause) => write!(f, "the database connection broke: {cause:#}"),
+            Self::OutcomeUnknown(cause) => write!(f, "the outcome is unknown: {cause:#}"),
             Self::Internal(cause) => write!(f, "{cause:#}"),
         }
     }

@@ -8,7 +8,7 @@ use rust_embed::Embed;
 use tokio_postgres::Client;
 use tokio_postgres::types::Type;
 
-use super::{Target, giving_way};
+use super::{Target, brief_locks};
 
 refinery::embed_migrations!("migrations");
 
@@ -31,10 +31,10 @@ pub async fn run(target: &Target) -> anyhow::Result<()> {
     .await?;
 
     let mut client = target.connect().await?;
-    giving_way::keep_trying(async || apply_migrations(&mut client).await)
+    brief_locks::keep_trying(async || apply_migrations(&mut client).await)
         .await
         .context("cannot migrate the database")?;
-    giving_way::keep_trying(async || install_rules(&mut client).await).await.context("cannot install the rules")?;
+    brief_locks::keep_trying(async || install_rules(&mut client).await).await.context("cannot install the rules")?;
     Ok(lock.commit().await?)
 }
 
@@ -57,7 +57,7 @@ async fn apply_migrations(client: &mut Client) -> anyhow::Result<()> {
     // Migrations that only a newer binary knows are no error: this one keeps serving during a rolling upgrade.
     let mut runner = migrations::runner().set_abort_missing(false);
     runner.set_migration_table_name(HISTORY_TABLE);
-    for migration in runner.run_async(&mut giving_way::Limited(client)).await?.applied_migrations() {
+    for migration in runner.run_async(&mut brief_locks::Limited(client)).await?.applied_migrations() {
         tracing::info!(%migration, "applied");
     }
 
@@ -85,7 +85,7 @@ async fn install_rules(client: &mut Client) -> anyhow::Result<()> {
     }
 
     let transaction = client.transaction().await?;
-    transaction.batch_execute(giving_way::LIMITS).await?;
+    transaction.batch_execute(brief_locks::LIMITS).await?;
     for (path, sql) in &files {
         transaction.batch_execute(sql).await.with_context(|| format!("sql/{path}"))?;
     }

@@ -3,19 +3,19 @@
 //! Each statement is typed, and a transaction of its own: one round trip, and no transaction or lock left on a
 //! connection for its next borrower.
 
+mod arguments;
+mod brief_locks;
 pub mod dump;
 mod error;
-mod giving_way;
 mod health;
 pub mod migrate;
 pub mod private;
+mod returned;
 mod session;
-mod sharing;
+mod shared_commit;
 mod statement;
-mod stragglers;
 mod tls;
 mod url;
-mod waiting;
 
 use std::sync::Arc;
 use std::sync::atomic::Ordering;
@@ -23,15 +23,16 @@ use std::time::Duration;
 
 use anyhow::anyhow;
 use deadpool_postgres::{Hook, HookError, Manager, Object, Pool, PoolError, Runtime};
-use serde::de::DeserializeOwned;
 use tokio::time::{Instant, timeout_at};
 use tokio_postgres::Row;
 use tokio_postgres::error::SqlState;
 use tokio_util::task::TaskTracker;
 
+pub use arguments::{Arg, Args, Arguments, Json, SqlValue};
+pub(crate) use arguments::{Fields, args, json_argument, sql_value};
 pub use error::{Error, Message};
-pub(crate) use statement::sql_arg;
-pub use statement::{Arg, Statement};
+pub use returned::{Returned, decode};
+pub use statement::Statement;
 pub use url::Target;
 
 /// How long a request may wait before the database has told it what `house.lock_wait` is.
@@ -45,9 +46,7 @@ pub struct Db {
     pool: Pool,
     target: Arc<Target>,
     sessions: Arc<session::Sessions>,
-    waiting_room: Arc<waiting::WaitingRoom>,
-    lanes: Arc<sharing::Lanes>,
-    stragglers: Arc<stragglers::Stragglers>,
+    traffic: Arc<shared_commit::Traffic>,
     in_flight: TaskTracker,
 }
 
@@ -63,15 +62,11 @@ impl Db {
                 Box::pin(async move { sessions.set_up(client).await.map_err(HookError::Backend) })
             }))
             .build()?;
-        let waiting_room = Arc::new(waiting::WaitingRoom::new(pool_size / 2));
-        let lanes = Arc::new(sharing::Lanes::new(pool_size.div_ceil(4)));
         Ok(Self {
             pool,
             target: Arc::new(target.clone()),
             sessions,
-            waiting_room,
-            lanes,
-            stragglers: Arc::default(),
+            traffic: Arc::new(shared_commit::Traffic::new(pool_size)),
             in_flight: TaskTracker::new(),
         })
     }
@@ -103,26 +98,18 @@ impl Db {
     }
 
     /// Calls a SQL function that returns JSON, or nothing.
-    pub async fn call<T: DeserializeOwned>(&self, function: &str, args: Vec<Arg>) -> Result<T, Error> {
-        let (db, statement) = (self.clone(), Statement::call(function, args));
-        statement::decode(
-            &self.detached(async move { db.text(&statement, Instant::now() + DEFAULT_WAIT).await }).await?,
-        )
+    pub async fn call<T: Returned>(&self, function: &str, args: impl Into<Args>) -> Result<T, Error> {
+        let (db, mut statement) = (self.clone(), Statement::default());
+        statement.sql = format!("select {}::text", statement.invoke(function, None, args.into()));
+        let json = self.detached(async move { db.text(&statement, Instant::now() + DEFAULT_WAIT).await }).await?;
+        decode(&json).map_err(Error::Internal)
     }
 
-    /// Runs a request's statement, which takes its lock waits in turns: see [`waiting`].
-    pub async fn request<T: DeserializeOwned>(&self, statement: Statement) -> Result<T, Error> {
-        self.request_about(None, statement).await
-    }
-
-    /// With a subject, the statement is a short command that may share its transaction: see [`sharing`].
-    pub async fn request_about<T: DeserializeOwned>(
-        &self,
-        subject: Option<i64>,
-        statement: Statement,
-    ) -> Result<T, Error> {
+    /// Runs a request's statement, which returns one text. With a subject, it is a short command that may share its
+    /// transaction. See [`shared_commit`].
+    pub async fn request(&self, subject: Option<i64>, statement: Statement) -> Result<String, Error> {
         let db = self.clone();
-        statement::decode(&self.detached(async move { waiting::run(&db, subject, statement).await }).await?)
+        self.detached(async move { shared_commit::run(&db, subject, statement).await }).await
     }
 
     /// For a request that has queued too long: others are only to blame if the database is answering them.

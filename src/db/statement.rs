@@ -1,31 +1,47 @@
 //! SQL text with typed arguments.
 
 use std::fmt::Write;
-use std::sync::Arc;
+use std::time::Duration;
 
 use deadpool_postgres::Object;
-use serde::Serialize;
-use serde::de::DeserializeOwned;
-use serde_json::Value;
 use tokio_postgres::types::{ToSql, Type};
 use tokio_postgres::{Client, Row};
 
-use super::Error;
+use super::{Arg, Args, Error};
 
-#[derive(Clone)]
+#[derive(Clone, Default)]
 pub struct Statement {
     pub sql: String,
-    pub args: Vec<Arg>,
+    args: Vec<Arg>,
 }
 
 impl Statement {
+    /// In a request's statement, the milliseconds that it has waited. Null on a first try, which may not wait.
+    pub const WAITED: &str = "$1";
+
     pub fn new(sql: impl Into<String>, args: Vec<Arg>) -> Self {
         Self { sql: sql.into(), args }
     }
 
-    pub fn call(function: &str, args: Vec<Arg>) -> Self {
-        let placeholders: Vec<String> = (1..=args.len()).map(|n| format!("${n}")).collect();
-        Self::new(format!("select {function}({})::text", placeholders.join(", ")), args)
+    /// The start of a statement for [`super::Db::request`].
+    pub fn request() -> Self {
+        Self::new("", vec![None::<i32>.into()])
+    }
+
+    pub(super) fn set_waited(&mut self, waited: Option<Duration>) {
+        self.args[0] = waited.map(|waited| waited.as_millis() as i32).into();
+    }
+
+    /// Adds a value, and gives its placeholder.
+    pub fn bind(&mut self, value: impl Into<Arg>) -> String {
+        self.args.push(value.into());
+        format!("${}", self.args.len())
+    }
+
+    /// Adds the arguments, and gives the call. `caller` is an expression for the function's first parameter.
+    pub fn invoke(&mut self, function: &str, caller: Option<&str>, args: Args) -> String {
+        let named = args.0.into_iter().map(|(name, value)| format!("p_{name} => {}", self.bind(value)));
+        format!("{function}({})", caller.map(str::to_owned).into_iter().chain(named).collect::<Vec<_>>().join(", "))
     }
 
     /// One statement with a column for each of these, which return one value and use `$` for parameters alone.
@@ -68,63 +84,3 @@ pub(super) fn text(rows: &[Row], column: usize) -> Result<String, Error> {
     let [row] = rows else { return Err(Error::internal(anyhow::anyhow!("{} rows in place of one", rows.len()))) };
     Ok(row.try_get::<_, Option<String>>(column).map_err(Error::internal)?.unwrap_or_default())
 }
-
-pub(super) fn decode<T: DeserializeOwned>(json: &str) -> Result<T, Error> {
-    serde_json::from_str(if json.is_empty() { "null" } else { json }).map_err(Error::internal)
-}
-
-#[derive(Clone)]
-pub struct Arg {
-    value: Arc<dyn ToSql + Send + Sync>,
-    sql_type: Type,
-}
-
-impl Arg {
-    pub fn new(value: impl ToSql + Send + Sync + 'static, sql_type: Type) -> Self {
-        Self { value: Arc::new(value), sql_type }
-    }
-
-    /// As `jsonb`, without its nulls: they mean "absent".
-    pub fn json(value: &impl Serialize) -> Self {
-        let mut json = serde_json::to_value(value).expect("request types have string keys");
-        strip_nulls(&mut json);
-        Self::new((!json.is_null()).then_some(json), Type::JSONB)
-    }
-}
-
-fn strip_nulls(json: &mut Value) {
-    match json {
-        Value::Array(entries) => entries.iter_mut().for_each(strip_nulls),
-        Value::Object(fields) => fields.retain(|_, value| {
-            strip_nulls(value);
-            !value.is_null()
-        }),
-        _ => {}
-    }
-}
-
-/// Lets a type, and an `Option` of it, be passed to SQL: `sql_arg!(Id => INT8, |id| id.0)`.
-macro_rules! sql_arg {
-    ($rust:ty => $sql:ident, $convert:expr) => {
-        impl From<$rust> for $crate::db::Arg {
-            fn from(value: $rust) -> Self {
-                Some(value).into()
-            }
-        }
-
-        impl From<Option<$rust>> for $crate::db::Arg {
-            fn from(value: Option<$rust>) -> Self {
-                Self::new(value.map($convert), tokio_postgres::types::Type::$sql)
-            }
-        }
-    };
-}
-pub(crate) use sql_arg;
-
-sql_arg!(bool => BOOL, |value| value);
-sql_arg!(i32 => INT4, |value| value);
-sql_arg!(i64 => INT8, |value| value);
-sql_arg!(String => TEXT, |value| value);
-sql_arg!(&str => TEXT, str::to_owned);
-sql_arg!(Vec<u8> => BYTEA, |value| value);
-sql_arg!(Vec<i32> => INT4_ARRAY, |value| value);

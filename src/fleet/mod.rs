@@ -1,15 +1,19 @@
 //! Drivers, vehicles and HOLD notices.
 
-mod driver_link;
-mod holds;
+pub mod choices;
+pub mod driver_link;
+pub mod holds;
 mod notices;
-mod roster;
+pub mod roster;
 
+use std::sync::Arc;
+
+use crate::connect::Partners;
 use crate::http::Api;
 
-pub fn routes(api: &mut Api) {
+pub fn routes(api: &mut Api, partners: &Arc<Partners>) {
     roster::routes(api);
     holds::routes(api);
-    notices::routes(api);
+    notices::routes(api, partners);
     driver_link::routes(api);
 }

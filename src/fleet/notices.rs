@@ -1,86 +1,99 @@
 //! Whether a driver was told, and retrying without telling them twice.
 
-use axum::http::Method;
+use std::sync::Arc;
+
+use macro_rules_attribute::derive;
 use serde::{Deserialize, Serialize};
+use serde_json::Value;
 use utoipa::ToSchema;
 
-use crate::db::Error;
+use super::choices::{DeliveryStatus, HoldStatus, RetryStatus};
+use crate::connect::Partners;
+use crate::db::{Args, Error, Fields, Json, decode};
 use crate::http::{Api, Call, Id, Instant, Reply, Text};
 use crate::outbox;
+use crate::outbox::choices::EventStatus;
 
-pub fn routes(api: &mut Api) {
-    api.route(Method::GET, "/admin/fleet/assignments/hold-notification/status", "fleet.notice_status", status);
-    api.route(Method::POST, "/admin/fleet/assignments/hold-notification/retry", "fleet.retry_notice", retry);
+pub fn routes(api: &mut Api, partners: &Arc<Partners>) {
+    let path = |rest: &str| format!("/admin/fleet/assignments/hold-notification{rest}");
+    api.get::<NoticeStatusIn, NoticeOut>(&path("/status"), "fleet.notice_status");
+    let partners = partners.clone();
+    let retry = move |call, input| retry(call, partners, input);
+    api.post_to(&path("/retry"), "fleet.retry_notice", retry).passing::<RetryNoticeIn>().passing::<LookedUp>();
 }
 
-#[derive(Deserialize, ToSchema)]
+#[derive(Deserialize, ToSchema, Fields!)]
 #[serde(rename_all = "camelCase")]
 struct NoticeStatusIn {
-    assignment_group_id: Id,
-    notification_generation: Id,
+    #[serde(rename = "assignmentGroupId")]
+    group_id: Id,
+    #[serde(rename = "notificationGeneration")]
+    generation: Id,
     /// Asks for what was recorded for this retry.
     attempt_id: Option<Text>,
 }
 
 #[derive(Deserialize, Serialize, ToSchema)]
 #[serde(rename_all = "camelCase")]
-struct NoticeOut {
-    assignment_group_id: Id,
-    notification_generation: Id,
-    assignment_status: Option<String>,
-    /// `NOT_FOUND`, `SENT`, `INVALIDATED`, `AMBIGUOUS`, `FAILED` or `PENDING`.
-    delivery_status: String,
-    message_log_id: Option<Id>,
-    outbox_event_id: Option<Id>,
-    outbox_status: Option<String>,
-    retry_count: Option<i32>,
+pub struct NoticeOut {
+    pub assignment_group_id: Id,
+    pub notification_generation: Id,
+    pub assignment_status: Option<HoldStatus>,
+    pub delivery_status: DeliveryStatus,
+    pub message_log_id: Option<Id>,
+    pub outbox_event_id: Option<Id>,
+    pub outbox_status: Option<EventStatus>,
+    pub retry_count: Option<i32>,
     /// When the partner accepted the notice. This is no delivery receipt.
-    sent_at: Option<Instant>,
-    dispatch_attempted_at: Option<Instant>,
-    last_error: Option<String>,
-    can_retry: bool,
-    last_replay_attempt_id: Option<String>,
-    last_replay_reason: Option<String>,
-    last_replayed_by: Option<Id>,
-    last_replayed_at: Option<Instant>,
-    /// `ACCEPTED`, `SUCCEEDED`, `AMBIGUOUS` or `REJECTED`.
-    attempt_status: Option<String>,
-    attempt_result_note: Option<String>,
+    pub sent_at: Option<Instant>,
+    pub dispatch_attempted_at: Option<Instant>,
+    pub last_error: Option<String>,
+    pub can_retry: bool,
+    pub last_replay_attempt_id: Option<String>,
+    pub last_replay_reason: Option<String>,
+    pub last_replayed_by: Option<Id>,
+    pub last_replayed_at: Option<Instant>,
+    pub attempt_status: Option<RetryStatus>,
+    pub attempt_result_note: Option<String>,
 }
 
-async fn status(call: Call, (): (), input: NoticeStatusIn) -> Reply<NoticeOut> {
-    call.arg(input.assignment_group_id).arg(input.notification_generation).arg(input.attempt_id).run().await
-}
-
-#[derive(Deserialize, ToSchema)]
+#[derive(Deserialize, ToSchema, Fields!)]
 #[serde(rename_all = "camelCase")]
 struct RetryNoticeIn {
-    assignment_group_id: Id,
-    notification_generation: Id,
+    #[serde(rename = "assignmentGroupId")]
+    group_id: Id,
+    #[serde(rename = "notificationGeneration")]
+    generation: Id,
     /// Made by the caller, once per click. Sent again, it gives the same result and sends nothing.
     attempt_id: Text,
     reason: Text,
 }
 
-#[derive(Deserialize)]
+#[derive(Deserialize, Serialize)]
 #[serde(rename_all = "camelCase")]
 struct LookUp {
     event_id: i64,
     lease: String,
 }
 
-/// Detached, so that a caller who hangs up during the look-up does not leave the notice leased.
-async fn retry(call: Call, (): (), input: RetryNoticeIn) -> Reply<NoticeOut> {
-    tokio::spawn(tracing::Instrument::in_current_span(look_up_and_retry(call, input))).await.map_err(Error::internal)?
+#[derive(Fields!)]
+struct LookedUp {
+    lease: String,
+    finding: Json<Value>,
 }
 
-async fn look_up_and_retry(call: Call, input: RetryNoticeIn) -> Reply<NoticeOut> {
-    let with_input = |call: Call| {
-        let RetryNoticeIn { assignment_group_id, notification_generation, attempt_id, reason } = &input;
-        call.arg(*assignment_group_id).arg(*notification_generation).arg(attempt_id.clone()).arg(reason.clone())
+/// Detached, so that a caller who hangs up during the look-up does not leave the notice leased.
+async fn retry(call: Call, partners: Arc<Partners>, input: RetryNoticeIn) -> Reply<NoticeOut> {
+    let retrying = async move { look_up_and_retry(call, &partners, input.into()).await };
+    tokio::spawn(tracing::Instrument::in_current_span(retrying)).await.map_err(Error::internal)?
+}
+
+async fn look_up_and_retry(call: Call, partners: &Partners, retry: Args) -> Reply<NoticeOut> {
+    let db = &call.app.db;
+    let look_up = call.actor.call(db, "fleet.begin_look_up", retry.clone()).await?;
+    let Some(LookUp { event_id, lease }) = decode(&look_up).map_err(Error::Internal)? else {
+        return call.run(retry).await;
     };
-    let look_up: Option<LookUp> = with_input(call.also("fleet.begin_look_up")).run().await?;
-    let Some(LookUp { event_id, lease }) = look_up else { return with_input(call).run().await };
-    let finding = outbox::look_up(&call.app, event_id).await?;
-    with_input(call).arg(lease).json(&finding).run().await
+    let finding = Json(outbox::look_up(db, partners, event_id).await?);
+    call.run(retry.and(LookedUp { lease, finding })).await
 }

@@ -1,21 +1,22 @@
 //! Drivers and vehicles.
 
-use axum::http::Method;
+use macro_rules_attribute::derive;
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
-use crate::http::{Api, Call, Id, Page, Reply, Text};
+use crate::db::Fields;
+use crate::http::{Api, Id, Text};
 
 pub fn routes(api: &mut Api) {
-    api.route(Method::POST, "/admin/fleet/drivers", "fleet.create_driver", create_driver);
-    api.list("/admin/fleet/drivers", "fleet.list_drivers", list_drivers);
-    api.route(Method::PUT, "/admin/fleet/drivers/{driverId}", "fleet.update_driver", update_driver);
-    api.route(Method::POST, "/admin/fleet/vehicles", "fleet.create_vehicle", create_vehicle);
-    api.list("/admin/fleet/vehicles", "fleet.list_vehicles", list_vehicles);
-    api.route(Method::PUT, "/admin/fleet/vehicles/{vehicleId}", "fleet.update_vehicle", update_vehicle);
+    api.post::<CreateDriverIn, CreateDriverOut>("/admin/fleet/drivers", "fleet.create_driver");
+    api.list::<ListRosterIn, DriverOut>("/admin/fleet/drivers", "fleet.list_drivers");
+    api.put::<UpdateDriverIn, ()>("/admin/fleet/drivers/{driverId}", "fleet.update_driver");
+    api.post::<CreateVehicleIn, CreateVehicleOut>("/admin/fleet/vehicles", "fleet.create_vehicle");
+    api.list::<ListRosterIn, VehicleOut>("/admin/fleet/vehicles", "fleet.list_vehicles");
+    api.put::<UpdateVehicleIn, ()>("/admin/fleet/vehicles/{vehicleId}", "fleet.update_vehicle");
 }
 
-#[derive(Deserialize, ToSchema)]
+#[derive(Deserialize, ToSchema, Fields!)]
 struct CreateDriverIn {
     name: Text,
     phone: Text,
@@ -23,15 +24,11 @@ struct CreateDriverIn {
 
 #[derive(Deserialize, Serialize, ToSchema)]
 #[serde(rename_all = "camelCase")]
-struct CreateDriverOut {
-    driver_id: Id,
+pub struct CreateDriverOut {
+    pub driver_id: Id,
 }
 
-async fn create_driver(call: Call, (): (), input: CreateDriverIn) -> Reply<CreateDriverOut> {
-    call.arg(input.name).arg(input.phone).run().await
-}
-
-#[derive(Deserialize, ToSchema)]
+#[derive(Deserialize, ToSchema, Fields!)]
 struct UpdateDriverIn {
     name: Option<Text>,
     phone: Option<Text>,
@@ -39,12 +36,8 @@ struct UpdateDriverIn {
     active: Option<bool>,
 }
 
-async fn update_driver(call: Call, driver: Id, input: UpdateDriverIn) -> Reply<()> {
-    call.arg(driver).arg(input.name).arg(input.phone).arg(input.active).run().await
-}
-
-#[derive(Deserialize, ToSchema)]
-struct ListRosterIn {
+#[derive(Deserialize, ToSchema, Fields!)]
+pub struct ListRosterIn {
     /// Part of a name, a phone number or a plate.
     keyword: Option<Text>,
     active: Option<bool>,
@@ -52,19 +45,15 @@ struct ListRosterIn {
 
 #[derive(Deserialize, Serialize, ToSchema)]
 #[serde(rename_all = "camelCase")]
-struct DriverOut {
-    driver_id: Id,
-    name: String,
-    phone: String,
-    active: bool,
-    version: String,
+pub struct DriverOut {
+    pub driver_id: Id,
+    pub name: String,
+    pub phone: String,
+    pub active: bool,
+    pub version: String,
 }
 
-async fn list_drivers(call: Call, (): (), input: ListRosterIn) -> Reply<Page<DriverOut>> {
-    call.arg(input.keyword).arg(input.active).run().await
-}
-
-#[derive(Deserialize, ToSchema)]
+#[derive(Deserialize, ToSchema, Fields!)]
 struct CreateVehicleIn {
     plate: Text,
     seats: i32,
@@ -72,15 +61,11 @@ struct CreateVehicleIn {
 
 #[derive(Deserialize, Serialize, ToSchema)]
 #[serde(rename_all = "camelCase")]
-struct CreateVehicleOut {
-    vehicle_id: Id,
+pub struct CreateVehicleOut {
+    pub vehicle_id: Id,
 }
 
-async fn create_vehicle(call: Call, (): (), input: CreateVehicleIn) -> Reply<CreateVehicleOut> {
-    call.arg(input.plate).arg(input.seats).run().await
-}
-
-#[derive(Deserialize, ToSchema)]
+#[derive(Deserialize, ToSchema, Fields!)]
 struct UpdateVehicleIn {
     plate: Option<Text>,
     seats: Option<i32>,
@@ -88,20 +73,12 @@ struct UpdateVehicleIn {
     active: Option<bool>,
 }
 
-async fn update_vehicle(call: Call, vehicle: Id, input: UpdateVehicleIn) -> Reply<()> {
-    call.arg(vehicle).arg(input.plate).arg(input.seats).arg(input.active).run().await
-}
-
 #[derive(Deserialize, Serialize, ToSchema)]
 #[serde(rename_all = "camelCase")]
-struct VehicleOut {
-    vehicle_id: Id,
-    plate: String,
-    seats: i32,
-    active: bool,
-    version: String,
-}
-
-async fn list_vehicles(call: Call, (): (), input: ListRosterIn) -> Reply<Page<VehicleOut>> {
-    call.arg(input.keyword).arg(input.active).run().await
+pub struct VehicleOut {
+    pub vehicle_id: Id,
+    pub plate: String,
+    pub seats: i32,
+    pub active: bool,
+    pub version: String,
 }

@@ -1,39 +1,42 @@
 //! Groups: the orders of one departure, handled whole.
 
-use axum::http::Method;
+use macro_rules_attribute::derive;
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
-use super::assignments::ClearOut;
-use super::finalize::{DoubtOut, finalize};
-use super::inquiries::JointAnswerOut;
-use super::orders::RevisedRowOut;
-use super::requirements::{NightOut, RequirementOut};
-use super::{by_id, inquiries, with_optional_reason, with_reason};
-use crate::http::{Api, Call, Date, Id, Money, Page, Reply, Text};
+use super::asking::inquiries::{BookingFormOut, HotelChoiceIn, InquiryOut, JointAnswerOut};
+use super::choices::{AssignmentStatus, GroupStatus, KeepRows, Scope};
+use super::orders::entry::RevisedRowOut;
+use super::orders::finalize::{DoubtOut, FinalizeIn};
+use super::orders::reads::{NightOut, RequirementOut};
+use super::rooms::writes::ClearOut;
+use super::{OptionalReasonIn, ReasonIn};
+use crate::db::{Fields, sql_value};
+use crate::http::{Api, Date, Id, Money, NoInput, Text};
+use crate::stock::choices::SettleType;
 
 pub fn routes(api: &mut Api) {
     let path = |rest: &str| format!("/v3/admin/order/groups/{{groupId}}{rest}");
-    api.route(Method::POST, "/v3/admin/order/groups", "house.create_group", create);
-    api.list("/v3/admin/order/groups", "house.list_groups", list);
-    api.route(Method::GET, &path(""), "house.read_group", by_id::<GroupDetailOut>);
-    api.route(Method::POST, &path("/form"), "house.form_group", Call::on_id);
-    api.previewable(&path("/revise"), "house.revise_group", revise);
-    api.route(Method::POST, &path("/disband"), "house.disband_group", with_reason);
+    api.post::<CreateGroupIn, CreateGroupOut>("/v3/admin/order/groups", "house.create_group");
+    api.list::<ListGroupsIn, GroupOut>("/v3/admin/order/groups", "house.list_groups");
+    api.get::<NoInput, GroupDetailOut>(&path(""), "house.read_group");
+    api.post::<NoInput, ()>(&path("/form"), "house.form_group");
+    api.post::<ReviseGroupIn, ReviseGroupOut>(&path("/revise"), "house.revise_group").previewable();
+    api.post::<ReasonIn, ()>(&path("/disband"), "house.disband_group");
 
-    api.route(Method::POST, &path("/claim"), "house.claim_group", Call::on_id);
-    api.route(Method::POST, &path("/transfer"), "house.transfer_group", transfer);
-    api.route(Method::POST, &path("/assignments"), "house.plan_group", plan);
-    api.route(Method::DELETE, &path("/assignments"), "house.clear_group", by_id::<ClearOut>);
-    api.route(Method::DELETE, &path("/left-over"), "house.clear_left_over", by_id::<ClearOut>);
-    api.route(Method::POST, &path("/inquiries"), "house.ask_hotel_for_group", inquiries::ask);
-    api.route(Method::GET, &path("/booking-form"), "house.read_group_booking_form", inquiries::read_booking_form);
-    api.route(Method::POST, &path("/confirm"), "house.confirm_group", confirm);
-    api.route(Method::POST, &path("/finalize"), "house.finalize_group", finalize::<()>);
-    api.route(Method::POST, &path("/reopen"), "house.reopen_group", with_optional_reason);
+    api.post::<NoInput, ()>(&path("/claim"), "house.claim_group");
+    api.post::<TransferGroupIn, ()>(&path("/transfer"), "house.transfer_group");
+    api.post::<PlanGroupIn, PlanGroupOut>(&path("/assignments"), "house.plan_group");
+    api.delete::<ClearOut>(&path("/assignments"), "house.clear_group");
+    api.delete::<ClearOut>(&path("/left-over"), "house.clear_left_over");
+    api.post::<HotelChoiceIn, InquiryOut>(&path("/inquiries"), "house.ask_hotel_for_group").never_stored();
+    api.get::<HotelChoiceIn, BookingFormOut>(&path("/booking-form"), "house.read_group_booking_form");
+    api.post::<ConfirmGroupIn, ConfirmGroupOut>(&path("/confirm"), "house.confirm_group");
+    api.post::<FinalizeIn, ()>(&path("/finalize"), "house.finalize_group");
+    api.post::<OptionalReasonIn, ()>(&path("/reopen"), "house.reopen_group");
 }
 
-#[derive(Deserialize, ToSchema)]
+#[derive(Deserialize, ToSchema, Fields!)]
 #[serde(rename_all = "camelCase")]
 struct CreateGroupIn {
     departure_code: Text,
@@ -44,20 +47,15 @@ struct CreateGroupIn {
 
 #[derive(Deserialize, Serialize, ToSchema)]
 #[serde(rename_all = "camelCase")]
-struct CreateGroupOut {
-    group_id: Id,
+pub struct CreateGroupOut {
+    pub group_id: Id,
 }
 
-async fn create(call: Call, (): (), input: CreateGroupIn) -> Reply<CreateGroupOut> {
-    call.arg(input.departure_code).arg(input.start_date).arg(input.name).run().await
-}
-
-#[derive(Deserialize, ToSchema)]
-struct ListGroupsIn {
+#[derive(Deserialize, ToSchema, Fields!)]
+pub struct ListGroupsIn {
     /// `pool`, `mine` or `all` (the default).
-    scope: Option<Text>,
-    /// `OPEN`, `FORMED` or `DISBANDED`.
-    status: Option<Text>,
+    scope: Option<Scope>,
+    status: Option<GroupStatus>,
     /// Part of the departure code or the name.
     keyword: Option<Text>,
     /// The earliest `startDate`.
@@ -69,86 +67,82 @@ struct ListGroupsIn {
 /// Its counts and nights leave out cancelled orders.
 #[derive(Deserialize, Serialize, ToSchema)]
 #[serde(rename_all = "camelCase")]
-struct GroupOut {
-    group_id: Id,
-    departure_code: String,
-    name: Option<String>,
-    start_date: Date,
-    status: String,
-    claimer_id: Option<Id>,
-    claimer_name: Option<String>,
-    order_count: i64,
-    finalized_count: i64,
-    guest_count: i64,
-    nights: Vec<NightOut>,
-}
-
-async fn list(call: Call, (): (), input: ListGroupsIn) -> Reply<Page<GroupOut>> {
-    call.arg(input.scope).arg(input.status).arg(input.keyword).arg(input.from).arg(input.to).run().await
+pub struct GroupOut {
+    pub group_id: Id,
+    pub departure_code: String,
+    pub name: Option<String>,
+    pub start_date: Date,
+    pub status: GroupStatus,
+    pub claimer_id: Option<Id>,
+    pub claimer_name: Option<String>,
+    pub order_count: i64,
+    pub finalized_count: i64,
+    pub guest_count: i64,
+    pub nights: Vec<NightOut>,
 }
 
 #[derive(Deserialize, Serialize, ToSchema)]
 #[serde(rename_all = "camelCase")]
-struct GroupDetailOut {
+pub struct GroupDetailOut {
     #[serde(flatten)]
-    group: GroupOut,
+    pub group: GroupOut,
     /// For any write to the whole group.
-    version: String,
+    pub version: String,
     /// Of the confirmed rows whose price is known. Null only if prices are hidden.
-    total_cost: Option<Money>,
+    pub total_cost: Option<Money>,
     /// The caller's role may not see prices, so every one is null.
-    prices_hidden: bool,
+    pub prices_hidden: bool,
     /// What finalize will ask about.
-    doubts: Vec<DoubtOut>,
-    rooms: Vec<GroupRoomsOut>,
-    members: Vec<RequirementOut>,
-    hotels: Vec<GroupHotelOut>,
+    pub doubts: Vec<DoubtOut>,
+    pub rooms: Vec<GroupRoomsOut>,
+    pub members: Vec<RequirementOut>,
+    pub hotels: Vec<GroupHotelOut>,
 }
 
 /// The orders' rows of one night and room type that have the same terms.
 #[derive(Deserialize, Serialize, ToSchema)]
 #[serde(rename_all = "camelCase")]
-struct GroupRoomsOut {
-    stay_date: Date,
+pub struct GroupRoomsOut {
+    pub stay_date: Date,
     /// Left over from a revise.
-    read_only: bool,
-    hotel_id: Id,
-    hotel_name: String,
-    room_type_id: Id,
-    room_type_name: String,
-    room_category: String,
-    status: String,
-    room_count: i64,
+    pub read_only: bool,
+    pub hotel_id: Id,
+    pub hotel_name: String,
+    pub room_type_id: Id,
+    pub room_type_name: String,
+    pub room_category: String,
+    pub status: AssignmentStatus,
+    pub room_count: i64,
     /// Those that a new plan counts as had: confirmed, or offered by a hotel that has too few.
-    secured_count: i64,
-    deduct_inventory: bool,
-    settlement_price: Option<Money>,
-    settle_type: String,
-    inquiry_id: Option<Id>,
-    repriced: bool,
+    pub secured_count: i64,
+    pub deduct_inventory: bool,
+    pub settlement_price: Option<Money>,
+    pub settle_type: SettleType,
+    pub inquiry_id: Option<Id>,
+    pub repriced: bool,
     #[serde(flatten)]
-    answer: JointAnswerOut,
-    hold_lapsed: bool,
-    reply_note: Option<String>,
+    pub answer: JointAnswerOut,
+    pub hold_lapsed: bool,
+    pub reply_note: Option<String>,
     /// For `keepAssignmentIds`.
-    confirmable_ids: Vec<Id>,
+    pub confirmable_ids: Vec<Id>,
     /// The open orders that these rows are for.
-    requirement_ids: Vec<Id>,
+    pub requirement_ids: Vec<Id>,
 }
 
 #[derive(Deserialize, Serialize, ToSchema)]
 #[serde(rename_all = "camelCase")]
-struct GroupHotelOut {
-    hotel_id: Id,
-    hotel_name: String,
+pub struct GroupHotelOut {
+    pub hotel_id: Id,
+    pub hotel_name: String,
     /// The latest.
-    inquiry_id: Option<Id>,
+    pub inquiry_id: Option<Id>,
     /// In room nights.
-    inquiring_count: i64,
-    confirmed_count: i64,
+    pub inquiring_count: i64,
+    pub confirmed_count: i64,
 }
 
-#[derive(Deserialize, ToSchema)]
+#[derive(Deserialize, ToSchema, Fields!)]
 #[serde(rename_all = "camelCase")]
 struct ReviseGroupIn {
     start_date: Date,
@@ -158,31 +152,23 @@ struct ReviseGroupIn {
 
 #[derive(Deserialize, Serialize, ToSchema)]
 #[serde(rename_all = "camelCase")]
-struct ReviseGroupOut {
+pub struct ReviseGroupOut {
     /// The caller's role may not see prices, so every one is null.
-    prices_hidden: bool,
-    kept: Vec<RevisedRowOut>,
-    lost: Vec<RevisedRowOut>,
+    pub prices_hidden: bool,
+    pub kept: Vec<RevisedRowOut>,
+    pub lost: Vec<RevisedRowOut>,
     /// Of a preview: give it to the revise.
-    version: Option<String>,
+    pub version: Option<String>,
 }
 
-async fn revise(call: Call, group: Id, (input, preview): (ReviseGroupIn, bool)) -> Reply<ReviseGroupOut> {
-    call.arg(group).arg(input.start_date).arg(input.cities).arg(preview).run().await
-}
-
-#[derive(Deserialize, ToSchema)]
+#[derive(Deserialize, ToSchema, Fields!)]
 #[serde(rename_all = "camelCase")]
 struct TransferGroupIn {
     to_user_id: Id,
     reason: Option<Text>,
 }
 
-async fn transfer(call: Call, group: Id, input: TransferGroupIn) -> Reply<()> {
-    call.arg(group).arg(input.to_user_id).arg(input.reason).run().await
-}
-
-#[derive(Deserialize, ToSchema)]
+#[derive(Deserialize, ToSchema, Fields!)]
 struct PlanGroupIn {
     items: Vec<GroupItemIn>,
 }
@@ -200,29 +186,27 @@ struct GroupItemIn {
     deduct_inventory: Option<bool>,
     proto_price: Option<Money>,
     settlement_price: Option<Money>,
-    settle_type: Option<Text>,
+    settle_type: Option<SettleType>,
     remark: Option<Text>,
     replace_reason: Option<Text>,
     /// If absent, every order that sleeps in the hotel's city that night.
     requirement_ids: Option<Vec<Id>>,
     /// Of the rows that already have this room type, `ALL` keep their terms, or the `CONFIRMED` ones do.
-    keep_rows: Option<Text>,
+    keep_rows: Option<KeepRows>,
 }
+
+sql_value!(Vec<GroupItemIn> => JSONB);
 
 #[derive(Deserialize, Serialize, ToSchema)]
 #[serde(rename_all = "camelCase")]
-struct PlanGroupOut {
-    order_count: i32,
-    row_count: i32,
+pub struct PlanGroupOut {
+    pub order_count: i32,
+    pub row_count: i32,
     /// Orders that were left alone: finalized, rejected or in exception handling.
-    skipped_order_nos: Vec<String>,
+    pub skipped_order_nos: Vec<String>,
 }
 
-async fn plan(call: Call, group: Id, input: PlanGroupIn) -> Reply<PlanGroupOut> {
-    call.arg(group).json(&input.items).run().await
-}
-
-#[derive(Deserialize, ToSchema)]
+#[derive(Deserialize, ToSchema, Fields!)]
 #[serde(rename_all = "camelCase")]
 struct ConfirmGroupIn {
     day_number: Option<i32>,
@@ -233,11 +217,7 @@ struct ConfirmGroupIn {
 
 #[derive(Deserialize, Serialize, ToSchema)]
 #[serde(rename_all = "camelCase")]
-struct ConfirmGroupOut {
+pub struct ConfirmGroupOut {
     /// In rows.
-    confirmed_count: i32,
-}
-
-async fn confirm(call: Call, group: Id, input: ConfirmGroupIn) -> Reply<ConfirmGroupOut> {
-    call.arg(group).arg(input.day_number).arg(input.hotel_id).arg(input.keep_assignment_ids).run().await
+    pub confirmed_count: i32,
 }

@@ -1,40 +1,31 @@
 //! The room desk: orders, their requirements, and the rooms assigned to them.
 
-mod assignments;
-mod erasure;
-mod finalize;
-mod groups;
-mod history;
-mod inquiries;
-mod orders;
-mod overview;
-mod ownership;
-mod requirements;
-mod rooming;
+pub mod asking;
+pub mod choices;
+pub mod groups;
+pub mod guests;
+pub mod orders;
+pub mod overview;
+pub mod rooms;
 pub mod sheets;
-mod statements;
-mod tasks;
+pub mod statements;
 
+use macro_rules_attribute::derive;
 use serde::Deserialize;
 use utoipa::ToSchema;
 
-use crate::http::{Api, Call, Id, NoInput, Reply, Text};
+use crate::db::Fields;
+use crate::http::{Api, Text};
 
 pub fn routes(api: &mut Api) {
-    orders::routes(api);
-    requirements::routes(api);
-    ownership::routes(api);
-    assignments::routes(api);
-    inquiries::routes(api);
-    finalize::routes(api);
-    tasks::routes(api);
+    asking::routes(api);
     groups::routes(api);
-    rooming::routes(api);
-    erasure::routes(api);
-    history::routes(api);
-    statements::routes(api);
+    guests::routes(api);
+    orders::routes(api);
     overview::routes(api);
+    rooms::routes(api);
     sheets::routes(api);
+    statements::routes(api);
 }
 
 /// A path below one requirement.
@@ -42,25 +33,12 @@ fn below_requirement(rest: &str) -> String {
     format!("/v3/admin/order/hotel-requirements/{{requirementId}}{rest}")
 }
 
-/// The whole handler of an operation that takes only the id in its path, and replies.
-async fn by_id<O: serde::de::DeserializeOwned>(call: Call, id: Id, _: NoInput) -> Reply<O> {
-    call.arg(id).run().await
-}
-
-#[derive(Deserialize, ToSchema)]
+#[derive(Deserialize, ToSchema, Fields!)]
 struct ReasonIn {
     reason: Text,
 }
 
-async fn with_reason(call: Call, id: Id, input: ReasonIn) -> Reply<()> {
-    call.arg(id).arg(input.reason).run().await
-}
-
-#[derive(Deserialize, ToSchema)]
+#[derive(Deserialize, ToSchema, Fields!)]
 struct OptionalReasonIn {
     reason: Option<Text>,
-}
-
-async fn with_optional_reason(call: Call, id: Id, input: OptionalReasonIn) -> Reply<()> {
-    call.arg(id).arg(input.reason).run().await
 }

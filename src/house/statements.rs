@@ -1,92 +1,86 @@
 //! What we owe each hotel.
 
-use axum::http::Method;
+use macro_rules_attribute::derive;
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
-use crate::http::{Api, Call, Date, Id, Money, Page, Reply, Text};
+use super::choices::StatementLineKind;
+use crate::db::Fields;
+use crate::http::{Api, Date, Id, Money, Text};
+use crate::stock::choices::SettleType;
 
 pub fn routes(api: &mut Api) {
-    api.list("/v3/admin/order/statements", "house.list_statements", list);
-    api.route(Method::GET, "/v3/admin/order/hotels/{hotelId}/statement", "house.read_statement", read);
+    api.list::<ListStatementsIn, StatementTotalsOut>("/v3/admin/order/statements", "house.list_statements");
+    api.get::<ReadStatementIn, StatementOut>("/v3/admin/order/hotels/{hotelId}/statement", "house.read_statement");
 }
 
-#[derive(Deserialize, ToSchema)]
+#[derive(Deserialize, ToSchema, Fields!)]
 #[serde(rename_all = "camelCase")]
 struct ListStatementsIn {
     /// `YYYY-MM`; this month if absent.
     month: Option<Text>,
     hotel_id: Option<Id>,
-    settle_type: Option<Text>,
+    settle_type: Option<SettleType>,
 }
 
 #[derive(Deserialize, Serialize, ToSchema)]
 #[serde(rename_all = "camelCase")]
-struct StatementTotalsOut {
-    month: String,
-    hotel_id: Id,
-    hotel_name: String,
-    city: String,
+pub struct StatementTotalsOut {
+    pub month: String,
+    pub hotel_id: Id,
+    pub hotel_name: String,
+    pub city: String,
     /// Null in a statement of all settle types.
-    settle_type: Option<String>,
-    room_nights: i64,
-    room_amount: Money,
-    penalty_amount: Money,
+    pub settle_type: Option<SettleType>,
+    pub room_nights: i64,
+    pub room_amount: Money,
+    pub penalty_amount: Money,
     /// `payableAmount` and `cashAmount` together.
-    total_amount: Money,
+    pub total_amount: Money,
     /// What we are to pay the hotel.
-    payable_amount: Money,
+    pub payable_amount: Money,
     /// Rooms that are paid for at the hotel's desk.
-    cash_amount: Money,
+    pub cash_amount: Money,
     /// Confirmed with no price, so missing from the amounts.
-    unpriced_room_nights: i64,
+    pub unpriced_room_nights: i64,
     /// Not in the total: confirmed rooms that have been given up or changed, and that the hotel may yet bill. Null if
     /// some of them have no price.
-    amount_at_risk: Option<Money>,
+    pub amount_at_risk: Option<Money>,
 }
 
-async fn list(call: Call, (): (), input: ListStatementsIn) -> Reply<Page<StatementTotalsOut>> {
-    call.arg(input.month).arg(input.hotel_id).arg(input.settle_type).run().await
-}
-
-#[derive(Deserialize, ToSchema)]
+#[derive(Deserialize, ToSchema, Fields!)]
 #[serde(rename_all = "camelCase")]
-struct ReadStatementIn {
+pub struct ReadStatementIn {
     /// `YYYY-MM`; this month if absent.
     month: Option<Text>,
-    settle_type: Option<Text>,
+    settle_type: Option<SettleType>,
 }
 
 #[derive(Deserialize, Serialize, ToSchema)]
 #[serde(rename_all = "camelCase")]
-struct StatementOut {
+pub struct StatementOut {
     #[serde(flatten)]
-    totals: StatementTotalsOut,
-    lines: Vec<StatementLineOut>,
+    pub totals: StatementTotalsOut,
+    pub lines: Vec<StatementLineOut>,
     /// What makes up `amountAtRisk`.
-    at_risk_lines: Vec<StatementLineOut>,
+    pub at_risk_lines: Vec<StatementLineOut>,
 }
 
 #[derive(Deserialize, Serialize, ToSchema)]
 #[serde(rename_all = "camelCase")]
-struct StatementLineOut {
+pub struct StatementLineOut {
     /// `ROOM` (a tour's), `SALE` (sold to a buyer) or `PENALTY`. At risk: `READ_ONLY`, `HOTEL_NOT_TOLD` or
-    /// `ASKED_AGAIN`.
-    kind: String,
-    stay_date: Date,
+    pub kind: StatementLineKind,
+    pub stay_date: Date,
     /// Null on a `SALE` line, whose `orderNo` is the sale order's.
-    requirement_id: Option<Id>,
-    order_no: String,
-    departure_code: Option<String>,
-    settle_type: String,
-    room_type_name: Option<String>,
-    room_count: Option<i32>,
-    price: Option<Money>,
-    amount: Option<Money>,
-    confirmation_no: Option<String>,
-    note: Option<String>,
-}
-
-async fn read(call: Call, hotel: Id, input: ReadStatementIn) -> Reply<StatementOut> {
-    call.arg(hotel).arg(input.month).arg(input.settle_type).run().await
+    pub requirement_id: Option<Id>,
+    pub order_no: String,
+    pub departure_code: Option<String>,
+    pub settle_type: SettleType,
+    pub room_type_name: Option<String>,
+    pub room_count: Option<i32>,
+    pub price: Option<Money>,
+    pub amount: Option<Money>,
+    pub confirmation_no: Option<String>,
+    pub note: Option<String>,
 }

@@ -3,147 +3,119 @@
 use std::sync::Arc;
 
 use axum::extract::Request;
-use serde::Serialize;
-use serde::de::DeserializeOwned;
+use macro_rules_attribute::derive;
 
-use super::input::{Idempotency, Paging, Received};
+use super::input::{Idempotency, Received};
 use super::observe::RequestId;
-use super::{App, Claims, Id, NoInput, Reply, Text, Token};
-use crate::db::{Arg, Statement};
+use super::route::Route;
+use super::{App, Claims, Id, Reply, Token};
+use crate::db::{Args, Db, Fields, Statement};
 
-/// Checks that the token is not revoked, and gives the actor. `$1` is filled in by `Db::request`.
-const ACTOR: &str = "core.begin_request($2, $3, $4, $5, $1, $6)";
-const ACTOR_ARGS: usize = 6;
+/// A member of staff whose token's signature is good. Whether it has ended is for SQL to say.
+pub struct Actor {
+    pub token: Token<Claims>,
+    request_id: Option<String>,
+}
+
+impl Actor {
+    pub fn of(app: &App, request: &Request) -> Reply<Self> {
+        let token = app.keys.verify(request.method(), request.headers())?;
+        Ok(Self { token, request_id: request.extensions().get::<RequestId>().map(|id| id.0.clone()) })
+    }
+
+    /// An expression that refuses an ended token, and otherwise gives the actor's id.
+    pub fn bind(&self, statement: &mut Statement) -> String {
+        let Claims { user_id, credential_version, api_token_id } = self.token.claims;
+        format!(
+            "core.begin_request({}, {}, {}, {}, {}, {})",
+            statement.bind(user_id),
+            statement.bind(credential_version),
+            statement.bind(api_token_id),
+            statement.bind(self.request_id.clone()),
+            Statement::WAITED,
+            statement.bind(self.token.fingerprint),
+        )
+    }
+
+    /// Gives the function's result as text.
+    pub async fn call(&self, db: &Db, function: &str, args: Args) -> Reply<String> {
+        db.request(None, self.statement(function, args)).await
+    }
+
+    fn statement(&self, function: &str, args: Args) -> Statement {
+        let mut statement = Statement::request();
+        let actor = self.bind(&mut statement);
+        statement.sql = format!("select {}::text", statement.invoke(function, Some(&actor), args));
+        statement
+    }
+
+    /// Gives the reply that is stored under the key, or else calls the operation and stores its reply.
+    fn stored_statement(&self, operation: &str, args: Args, idempotency: Idempotency) -> Statement {
+        let mut statement = Statement::request();
+        let (actor, key) = (self.bind(&mut statement), idempotency.bind(&mut statement));
+        let call = statement.invoke(operation, Some("actor"), args);
+        statement.sql = format!(
+            "select coalesce(core.recall_reply(actor, '{operation}', {key}), \
+             core.store_reply(actor, {key}, {call}::text)) from {actor} actor"
+        );
+        statement
+    }
+}
+
+/// What signing out passes to SQL.
+#[derive(Fields!)]
+pub struct EndedToken {
+    fingerprint: i64,
+    expires_at: Option<i64>,
+}
+
+impl<C> From<Token<C>> for EndedToken {
+    fn from(token: Token<C>) -> Self {
+        Self { fingerprint: token.fingerprint, expires_at: token.expires_at }
+    }
+}
 
 pub struct Call {
     pub app: Arc<App>,
-    operation: &'static str,
-    token: Token<Claims>,
-    request_id: Option<String>,
-    args: Vec<Arg>,
-    subject: Option<i64>,
-    paging: Option<Paging>,
-    version: Option<Text>,
+    pub actor: Actor,
+    route: Arc<Route>,
+    args: Args,
+    subject: Option<Id>,
     idempotency: Option<Idempotency>,
 }
 
 impl Call {
-    pub const FIRST_OWN_PARAMETER: usize = ACTOR_ARGS + 1;
-
-    pub fn arg(mut self, value: impl Into<Arg>) -> Self {
-        self.args.push(value.into());
-        self
+    /// Calls the route's operation with the actor, what the request gave outside its `In`, and these arguments.
+    pub async fn run<A: Into<Args>, O: crate::db::Returned>(self, more: A) -> Reply<O> {
+        let route = self.route.clone();
+        route.decode(&self.send(more.into()).await?)
     }
 
-    /// The argument that names what a short command locks. Under load, such commands share transactions.
-    pub fn subject(self, id: Id) -> Self {
-        Self { subject: Some(id.0), ..self }.arg(id)
-    }
-
-    pub fn json(self, value: &impl Serialize) -> Self {
-        self.arg(Arg::json(value))
-    }
-
-    /// A call of another operation by the same caller, for a request that takes two steps. Its reply is never stored.
-    pub fn also(&self, operation: &'static str) -> Self {
-        Self::new(self.app.clone(), operation, self.token, self.request_id.clone())
-    }
-
-    /// For a reply that holds a token.
-    pub fn never_stored(self) -> Self {
-        Self { idempotency: None, ..self }
-    }
-
-    /// Calls the operation with the actor, and then the arguments given.
-    pub async fn run<T: DeserializeOwned>(mut self) -> Reply<T> {
-        let mut args = self.actor_args();
-        args.append(&mut self.args);
-        args.extend(self.paging.into_iter().flat_map(|paging| [paging.page.into(), paging.page_size.into()]));
-        let operation = self.operation;
-        let mut rest: String = (ACTOR_ARGS + 1..=args.len()).map(|n| format!(", ${n}")).collect();
-        if let Some(version) = self.version {
-            args.push(version.into());
-            rest += &format!(", p_version => ${}", args.len());
-        }
-
-        let sql = match self.idempotency {
-            None => format!("select {operation}({ACTOR}{rest})::text"),
-            Some(Idempotency { key, request_digest }) => {
-                let identity = format!("${}, ${}", args.len() + 1, args.len() + 2);
-                args.extend([key.into(), request_digest.into()]);
-                format!(
-                    "select coalesce(core.recall_reply(actor, '{operation}', {identity}), \
-                     core.store_reply(actor, {identity}, {operation}(actor{rest})::text)) from {ACTOR} actor"
-                )
-            }
+    /// Not generic, so that it is compiled once and not for each route.
+    async fn send(self, more: Args) -> Reply<String> {
+        let (operation, args) = (self.route.operation, self.args.and(more));
+        let statement = match self.idempotency {
+            Some(idempotency) => self.actor.stored_statement(operation, args, idempotency),
+            None => self.actor.statement(operation, args),
         };
-        self.app.db.request_about(self.subject, Statement::new(sql, args)).await
-    }
-
-    /// Evaluates an expression over `actor`, in place of the operation: a page makes all its reads in one statement.
-    pub async fn select<T: DeserializeOwned>(self, expression: &str, own_args: Vec<Arg>) -> Reply<T> {
-        let args = self.actor_args().into_iter().chain(own_args).collect();
-        self.app.db.request(Statement::new(format!("select {expression}::text from {ACTOR} actor"), args)).await
-    }
-
-    /// The whole handler of a command that takes only the id in its path.
-    pub async fn on_id(self, id: Id, _: NoInput) -> Reply<()> {
-        self.arg(id).run().await
-    }
-
-    /// The whole handler of `core.sign_out`.
-    pub async fn end_token(self, (): (), _: NoInput) -> Reply<()> {
-        let Token { fingerprint, expires_at, .. } = self.token;
-        self.arg(fingerprint).arg(expires_at).run().await
+        self.app.db.request(self.subject.map(|Id(id)| id), statement).await
     }
 
     /// Checks the sign-in and the role alone: before work that is costly, or in place of a call that cannot be made.
     pub async fn authorize(&self) -> Reply<()> {
-        let sql = format!("select to_json(core.authorize({ACTOR}, '{}'))::text", self.operation);
-        self.app.db.request::<String>(Statement::new(sql, self.actor_args())).await.map(drop)
+        let operation = Args::default().with("operation", self.route.operation);
+        self.actor.call(&self.app.db, "core.authorize", operation).await.map(drop)
     }
 
-    pub fn user_id(&self) -> i64 {
-        self.token.claims.user_id
+    pub(super) fn new(app: Arc<App>, route: Arc<Route>, request: &Request) -> Reply<Self> {
+        let actor = Actor::of(&app, request)?;
+        Ok(Self { app, actor, route, args: Args::default(), subject: None, idempotency: None })
     }
 
-    pub fn from_headers(app: Arc<App>, operation: &'static str, request: &Request) -> Reply<Self> {
-        let token = app.keys.verify(request.method(), request.headers())?;
-        let request_id = request.extensions().get::<RequestId>().map(|id| id.0.clone());
-        Ok(Self::new(app, operation, token, request_id))
-    }
-
-    fn new(app: Arc<App>, operation: &'static str, token: Token<Claims>, request_id: Option<String>) -> Self {
-        let (args, subject, paging, version, idempotency) = Default::default();
-        Self { app, operation, token, request_id, args, subject, paging, version, idempotency }
-    }
-
-    pub(super) fn take_paging(&mut self, paging: Paging) {
-        self.paging = Some(paging);
-    }
-
-    pub(super) fn take_version(&mut self, received: &Received) -> Reply<()> {
-        if self.app.catalogue.operations.get(self.operation).is_some_and(|operation| operation.takes_version) {
-            self.version = received.version()?;
-        }
+    pub(super) fn take(&mut self, received: &Received) -> Reply<()> {
+        (self.args, self.subject) = self.route.arguments(received, &self.app.catalogue)?;
+        self.subject = self.subject.filter(|_| self.route.shares_commit);
+        self.idempotency = received.idempotency(&self.app.keys)?.filter(|_| !self.route.is_never_stored);
         Ok(())
-    }
-
-    pub(super) fn take_idempotency_key(&mut self, received: &Received) -> Reply<()> {
-        self.idempotency = received.idempotency(&self.app.keys)?;
-        Ok(())
-    }
-
-    fn actor_args(&self) -> Vec<Arg> {
-        let Claims { user_id, credential_version, api_token_id } = self.token.claims;
-        let (waited, request_id, fingerprint) = (None::<i32>.into(), self.request_id.clone(), self.token.fingerprint);
-        vec![
-            waited,
-            user_id.into(),
-            credential_version.into(),
-            api_token_id.into(),
-            request_id.into(),
-            fingerprint.into(),
-        ]
     }
 }

@@ -15,7 +15,7 @@ pub struct Catalogue {
 pub struct Operation {
     pub summary: String,
     pub roles: Vec<String>,
-    pub takes_version: bool,
+    takes_version: bool,
 }
 
 impl Catalogue {
@@ -35,6 +35,10 @@ impl Catalogue {
                 })
                 .collect(),
         })
+    }
+
+    pub fn takes_version(&self, operation: &str) -> bool {
+        self.operations.get(operation).is_some_and(|operation| operation.takes_version)
     }
 
     pub fn word(&self, error: &Error, request_id: &str) -> Message {

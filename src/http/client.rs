@@ -143,9 +143,3 @@ impl Visitor {
         Ok(Self { app, client })
     }
 }
-
-impl From<Visitor> for Arc<App> {
-    fn from(visitor: Visitor) -> Self {
-        visitor.app
-    }
-}

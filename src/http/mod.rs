@@ -4,13 +4,15 @@ pub mod api;
 pub mod body;
 mod call;
 pub mod catalogue;
+mod choices;
 pub mod client;
-mod docs;
+pub mod cookies;
 pub mod envelope;
 pub mod input;
 pub mod observe;
-pub mod openapi;
+mod openapi;
 mod probes;
+pub mod route;
 pub mod server;
 mod token;
 mod values;
@@ -22,13 +24,14 @@ use std::time::Duration;
 use axum::{Router, middleware};
 
 pub use api::Api;
-pub use call::Call;
+pub use call::{Actor, Call, EndedToken};
+pub use choices::Choice;
+pub(crate) use choices::choices;
 pub use input::NoInput;
 pub use token::{Claims, Keys, Token};
 pub use values::{Date, Id, Instant, Money, Page, Text};
 
 use crate::config::Secret;
-use crate::connect::Partners;
 use crate::db::{Db, Error};
 
 pub type Reply<T> = Result<T, Error>;
@@ -46,19 +49,18 @@ pub struct App {
     pub db: Db,
     pub keys: Arc<Keys>,
     pub clients: Arc<client::Clients>,
-    pub partners: Arc<Partners>,
     pub catalogue: catalogue::Catalogue,
 }
 
-pub async fn router(db: Db, partners: Arc<Partners>, edge: &Edge, api: Api) -> anyhow::Result<Router> {
+pub async fn router(db: Db, edge: &Edge, api: Api) -> anyhow::Result<Router> {
     let catalogue = catalogue::Catalogue::load(&db).await?;
     let clients = client::Clients::start(edge);
-    let app = Arc::new(App { keys: Keys::start(&db).await?, clients, catalogue, db, partners });
-    Ok(api
-        .router
-        .merge(probes::routes(edge.metrics_token.clone())?)
-        .merge(docs::routes(api.routes))
-        .fallback(async || Error::named("NO_SUCH_ROUTE", []))
+    let app = Arc::new(App { keys: Keys::start(&db).await?, clients, catalogue, db });
+    let probes = probes::routes(edge.metrics_token.clone(), api.gauge_functions.clone())?;
+    let (router, routes) = api.into_router();
+    Ok(router
+        .merge(probes)
+        .merge(openapi::served::routes(routes))
         .method_not_allowed_fallback(async || Error::named("METHOD_NOT_ALLOWED", []))
         .layer(middleware::from_fn_with_state(app.clone(), observe::around_request))
         .with_state(app))

@@ -13,13 +13,16 @@ use axum::response::Response;
 use tracing::Instrument;
 
 use super::{App, envelope};
-use crate::console::ErrorPage;
-use crate::db::Error;
+use crate::db::{Error, Message};
 
 const REQUEST_ID: &str = "x-request-id";
 
 #[derive(Clone)]
 pub struct RequestId(pub String);
+
+/// In a response with an error, says how to show it in place of the JSON envelope.
+#[derive(Clone)]
+pub struct ShowError(pub Arc<dyn Fn(&Message) -> Response + Send + Sync>);
 
 pub async fn around_request(State(app): State<Arc<App>>, mut request: Request, next: Next) -> Response {
     let started = Instant::now();
@@ -27,7 +30,6 @@ pub async fn around_request(State(app): State<Arc<App>>, mut request: Request, n
     let in_english = wants_english(request.headers());
     let method = method_label(request.method());
     let route = request.extensions().get::<MatchedPath>().map_or("unknown", MatchedPath::as_str).to_owned();
-    let unknown_page = (route == "unknown").then(|| ErrorPage::if_browsing(&request)).flatten();
     let span = tracing::info_span!("request", id);
     request.extensions_mut().insert(RequestId(id.clone()));
 
@@ -39,8 +41,8 @@ pub async fn around_request(State(app): State<Arc<App>>, mut request: Request, n
         }
         let message = app.catalogue.word(&error, &id);
         code = message.code;
-        response = match response.extensions_mut().remove().or(unknown_page) {
-            Some(page) => page.show(&message),
+        response = match response.extensions_mut().remove() {
+            Some(ShowError(show)) => show(&message),
             None => envelope::failure(code, if in_english { &message.en } else { &message.zh }),
         };
     }

@@ -10,8 +10,7 @@ use jsonwebtoken::{Algorithm, DecodingKey, EncodingKey, Header, Validation};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
-use super::Reply;
-use crate::console::cookies;
+use super::{Reply, cookies};
 use crate::db::{Db, Error, Statement};
 
 const STAFF: &str = "staff";

@@ -1,7 +1,12 @@
 //! The wire's value types. One that does not parse complains with the name of a catalogue entry.
 
+use std::fmt;
+use std::iter::Sum;
 use std::str::FromStr;
 
+use jiff::Timestamp;
+use jiff::fmt::temporal::Pieces;
+use jiff::tz::Offset;
 use rust_decimal::Decimal;
 use serde::de::Error as _;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
@@ -9,34 +14,61 @@ use serde_json::{Number, Value};
 use utoipa::openapi::{RefOr, Schema};
 use utoipa::{PartialSchema, ToSchema};
 
-use crate::db::sql_arg;
+use crate::db::sql_value;
 
 pub(super) const COMPLAINTS: [&str; 6] =
     ["FIELD_REQUIRED", "FIELD_NOT_ID", "FIELD_NOT_TEXT", "FIELD_NOT_MONEY", "FIELD_NOT_DATE", "FIELD_NOT_INSTANT"];
 
 /// Goes out as a string, because JavaScript rounds numbers of 17 digits and more.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, Eq, Ord, PartialEq, PartialOrd)]
 pub struct Id(pub i64);
 
 /// Text that PostgreSQL can store: no NUL.
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize)]
 pub struct Text(pub String);
 
 /// An exact amount. It is a JSON number on the wire, and never a float on the way.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Eq, Ord, PartialEq, PartialOrd)]
 pub struct Money(pub Decimal);
 
-#[derive(Clone, Copy, Debug, Serialize)]
+#[derive(Clone, Copy, Debug, Eq, Ord, PartialEq, PartialOrd, Serialize)]
 pub struct Date(pub jiff::civil::Date);
 
-#[derive(Clone, Copy, Debug, Serialize)]
-pub struct Instant(pub jiff::Timestamp);
+/// Goes out in UTC. It remembers the offset that it came with, which for a page is the business time zone's.
+#[derive(Clone, Copy, Debug)]
+pub struct Instant {
+    pub at: Timestamp,
+    pub offset: Offset,
+}
 
 #[derive(Deserialize, Serialize)]
 pub struct Page<T> {
     pub records: Vec<T>,
     pub total: i64,
 }
+
+impl<T> Page<T> {
+    pub fn is_whole(&self) -> bool {
+        self.records.len() as i64 == self.total
+    }
+}
+
+impl Sum for Money {
+    fn sum<I: Iterator<Item = Self>>(amounts: I) -> Self {
+        Self(amounts.map(|amount| amount.0).sum())
+    }
+}
+
+macro_rules! displayed_as_inside {
+    ($($type:ty),*) => {$(
+        impl fmt::Display for $type {
+            fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+                self.0.fmt(f)
+            }
+        }
+    )*};
+}
+displayed_as_inside!(Id, Text, Money, Date);
 
 impl FromStr for Id {
     type Err = std::num::ParseIntError;
@@ -57,6 +89,12 @@ impl FromStr for Text {
 impl Serialize for Id {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         serializer.collect_str(&self.0)
+    }
+}
+
+impl Serialize for Instant {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        self.at.serialize(serializer)
     }
 }
 
@@ -88,6 +126,10 @@ fn parse_date(text: &str) -> Option<Date> {
         .then(|| text.parse().ok())?
         .filter(|date: &jiff::civil::Date| date.year() > 0)
         .map(Date)
+}
+
+fn parse_instant(text: &str) -> Option<Instant> {
+    Some(Instant { at: text.parse().ok()?, offset: Pieces::parse(text).ok()?.to_numeric_offset()? })
 }
 
 macro_rules! wire_value {
@@ -122,14 +164,14 @@ wire_value!(Money, "FIELD_NOT_MONEY", |value| parse_money(digits(value)?), {
     "description": "Yuan, with at most two decimals: a number going out, a number or a string coming in."
 });
 wire_value!(Date, "FIELD_NOT_DATE", |value| parse_date(value.as_str()?), { "type": "string", "format": "date" });
-wire_value!(Instant, "FIELD_NOT_INSTANT", |value| value.as_str()?.parse().ok().map(Instant), {
+wire_value!(Instant, "FIELD_NOT_INSTANT", |value| parse_instant(value.as_str()?), {
     "type": "string", "format": "date-time"
 });
 
-sql_arg!(Id => INT8, |id| id.0);
-sql_arg!(Vec<Id> => INT8_ARRAY, |ids| ids.iter().map(|id| id.0).collect::<Vec<_>>());
-sql_arg!(Text => TEXT, |text| text.0);
-sql_arg!(Vec<Text> => TEXT_ARRAY, |texts| texts.into_iter().map(|text| text.0).collect::<Vec<_>>());
-sql_arg!(Money => NUMERIC, |money| money.0);
-sql_arg!(Date => DATE, |date| date.0);
-sql_arg!(Instant => TIMESTAMPTZ, |instant| instant.0);
+sql_value!(Id => INT8, |id| id.0);
+sql_value!(Vec<Id> => INT8_ARRAY, |ids| ids.iter().map(|id| id.0).collect::<Vec<_>>());
+sql_value!(Text => TEXT, |text| text.0);
+sql_value!(Vec<Text> => TEXT_ARRAY, |texts| texts.into_iter().map(|text| text.0).collect::<Vec<_>>());
+sql_value!(Money => NUMERIC, |money| money.0);
+sql_value!(Date => DATE, |date| date.0);
+sql_value!(Instant => TIMESTAMPTZ, |instant| instant.at);

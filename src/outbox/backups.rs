@@ -1,42 +1,31 @@
 //! The record of backups.
 
-use axum::http::Method;
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
-use crate::http::{Api, Call, Instant, NoInput, Reply};
+use super::choices::BackupKind;
+use crate::http::{Api, Instant, NoInput};
 
 pub fn routes(api: &mut Api) {
-    api.route(Method::GET, "/v3/admin/ops/backups", "outbox.list_backups", list);
+    api.get::<NoInput, BackupsOut>("/v3/admin/ops/backups", "outbox.list_backups");
 }
 
 #[derive(Deserialize, Serialize, ToSchema)]
-struct BackupsOut {
+pub struct BackupsOut {
     /// The last that succeeded.
-    last: Option<BackupOut>,
+    pub last: Option<BackupOut>,
     /// None has succeeded in 26 hours.
-    overdue: bool,
-    recent: Vec<BackupOut>,
+    pub overdue: bool,
+    pub recent: Vec<BackupOut>,
 }
 
 #[derive(Deserialize, Serialize, ToSchema)]
 #[serde(rename_all = "camelCase")]
-struct BackupOut {
-    kind: BackupKind,
-    finished_at: Instant,
+pub struct BackupOut {
+    pub kind: BackupKind,
+    pub finished_at: Instant,
     /// Where it was written, on the machine that made it.
-    file: Option<String>,
-    bytes: Option<i64>,
-    error: Option<String>,
-}
-
-#[derive(Deserialize, Serialize, ToSchema)]
-#[serde(rename_all = "UPPERCASE")]
-enum BackupKind {
-    Daily,
-    Manual,
-}
-
-async fn list(call: Call, (): (), _: NoInput) -> Reply<BackupsOut> {
-    call.run().await
+    pub file: Option<String>,
+    pub bytes: Option<i64>,
+    pub error: Option<String>,
 }

@@ -1,45 +1,34 @@
 //! The kinds of event: their queues, and the pause.
 
-use axum::http::Method;
+use macro_rules_attribute::derive;
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
-use crate::http::{Api, Call, NoInput, Reply, Text};
+use crate::db::Fields;
+use crate::http::{Api, NoInput, Text};
 
 pub fn routes(api: &mut Api) {
-    api.route(Method::GET, "/v3/admin/ops/event-kinds", "outbox.list_kinds", list);
-    api.route(Method::POST, "/v3/admin/ops/event-kinds/{kind}/pause", "outbox.pause_kind", pause);
-    api.route(Method::POST, "/v3/admin/ops/event-kinds/{kind}/resume", "outbox.resume_kind", resume);
+    api.get::<NoInput, Vec<EventKindOut>>("/v3/admin/ops/event-kinds", "outbox.list_kinds");
+    api.post::<PauseKindIn, ()>("/v3/admin/ops/event-kinds/{kind}/pause", "outbox.pause_kind");
+    api.post::<NoInput, ()>("/v3/admin/ops/event-kinds/{kind}/resume", "outbox.resume_kind");
 }
 
 #[derive(Deserialize, Serialize, ToSchema)]
 #[serde(rename_all = "camelCase")]
-struct EventKindOut {
-    kind: String,
-    title: String,
-    paused: bool,
-    pause_reason: Option<String>,
-    pending: i64,
-    processing: i64,
-    quarantined: i64,
+pub struct EventKindOut {
+    pub kind: String,
+    pub title: String,
+    pub paused: bool,
+    pub pause_reason: Option<String>,
+    pub pending: i64,
+    pub processing: i64,
+    pub quarantined: i64,
     /// How often the unique key has stopped a second event.
-    duplicates: i64,
-    version: String,
+    pub duplicates: i64,
+    pub version: String,
 }
 
-async fn list(call: Call, (): (), _: NoInput) -> Reply<Vec<EventKindOut>> {
-    call.run().await
-}
-
-#[derive(Deserialize, ToSchema)]
+#[derive(Deserialize, ToSchema, Fields!)]
 struct PauseKindIn {
     reason: Text,
-}
-
-async fn pause(call: Call, kind: Text, input: PauseKindIn) -> Reply<()> {
-    call.arg(kind).arg(input.reason).run().await
-}
-
-async fn resume(call: Call, kind: Text, _: NoInput) -> Reply<()> {
-    call.arg(kind).run().await
 }

@@ -7,7 +7,7 @@ use std::time::Duration;
 use serde_json::Value;
 use tokio::sync::{Notify, OwnedSemaphorePermit, mpsc};
 
-use crate::db::{Arg, Db, Error};
+use crate::db::{Db, Error, Json, args};
 
 const MOST_PER_COMMIT: usize = 256;
 const WAIT_FOR_ROW: Duration = Duration::from_millis(20);
@@ -65,5 +65,5 @@ async fn write_singly(db: &Db, batch: &[Unrecorded]) -> Vec<usize> {
 
 async fn write(db: &Db, batch: &[Unrecorded]) -> Result<Vec<usize>, Error> {
     let results: Vec<&Value> = batch.iter().map(|unrecorded| &unrecorded.result).collect();
-    db.call("outbox.record_results", vec![Arg::json(&results)]).await
+    db.call("outbox.record_results", args! { results: Json(&results) }).await
 }

@@ -6,16 +6,16 @@ use std::collections::HashMap;
 use std::sync::Arc;
 use std::time::Duration;
 
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 use tokio::sync::Notify;
 use tokio::time::{Instant, sleep};
 use tokio_util::sync::CancellationToken;
 use tokio_util::task::TaskTracker;
 
-use super::lane::{Errand, Lane};
+use super::courier::{Courier, Errand};
 use super::recorder;
 use crate::connect::Partners;
-use crate::db::{Arg, Db, Error, Target};
+use crate::db::{Db, Error, Json, Target, args};
 
 const POLL_EVERY: Duration = Duration::from_millis(250);
 /// Finished work wakes the loop early, since it often makes more. This keeps a busy queue from spinning it.
@@ -25,7 +25,7 @@ const ANNOUNCE_EVERY: Duration = Duration::from_secs(15);
 const QUEUE_CONNECTIONS: usize = 3;
 const CHORE_CONNECTIONS: usize = 3;
 
-#[derive(Deserialize)]
+#[derive(Deserialize, Serialize)]
 #[serde(rename_all = "camelCase")]
 struct DueWork {
     sends: Vec<String>,
@@ -56,7 +56,7 @@ pub struct Worker {
 /// Tells the database which partners this instance has.
 pub async fn announce(db: &Db, partners: &Partners) -> Result<(), Error> {
     let adapters: HashMap<_, _> = partners.iter().map(|partner| (&partner.name, &partner.kind)).collect();
-    db.call("outbox.announce_partners", vec![Arg::json(&adapters)]).await
+    db.call("outbox.announce_partners", args! { adapters: Json(&adapters) }).await
 }
 
 impl Worker {
@@ -69,11 +69,11 @@ impl Worker {
 
     /// Returns once it has been told to stop, and the calls in flight are recorded.
     pub async fn run(mut self) {
-        let lanes = self.open_lanes();
+        let couriers = self.start_couriers();
         let mut announced_at = Instant::now();
         let mut is_failing = false;
         while !self.stopping.is_cancelled() {
-            let polled = self.poll(&lanes, &mut announced_at).await;
+            let polled = self.poll(&couriers, &mut announced_at).await;
             match &polled {
                 Err(cause) if !is_failing => tracing::warn!("background work is waiting: {cause}"),
                 Ok(()) if is_failing => tracing::info!("background work has resumed"),
@@ -90,15 +90,16 @@ impl Worker {
         self.tasks.wait().await;
     }
 
-    fn open_lanes(&self) -> HashMap<(Errand, String), Arc<Notify>> {
+    fn start_couriers(&self) -> HashMap<(Errand, String), Arc<Notify>> {
         let (results, recording) = recorder::start(self.queue.clone(), self.something_ended.clone());
         self.tasks.spawn(recording);
         let mut bells = HashMap::new();
         for partner in self.partners.iter() {
             for errand in [Errand::Send, Errand::LookUp] {
                 let bell = Arc::new(Notify::new());
-                let lane = Lane { errand, partner: partner.clone(), db: self.queue.clone(), results: results.clone() };
-                self.tasks.spawn(lane.run(bell.clone(), self.stopping.clone()));
+                let courier =
+                    Courier { errand, partner: partner.clone(), db: self.queue.clone(), results: results.clone() };
+                self.tasks.spawn(courier.run(bell.clone(), self.stopping.clone()));
                 bells.insert((errand, partner.name.clone()), bell);
             }
         }
@@ -107,18 +108,18 @@ impl Worker {
 
     async fn poll(
         &mut self,
-        lanes: &HashMap<(Errand, String), Arc<Notify>>,
+        couriers: &HashMap<(Errand, String), Arc<Notify>>,
         announced_at: &mut Instant,
     ) -> Result<(), Error> {
         if announced_at.elapsed() >= ANNOUNCE_EVERY {
             announce(&self.queue, &self.partners).await?;
             *announced_at = Instant::now();
         }
-        let due: DueWork = self.queue.call("outbox.due_work", Vec::new()).await?;
+        let due: DueWork = self.queue.call("outbox.due_work", args! {}).await?;
 
         let sends = due.sends.into_iter().map(|partner| (Errand::Send, partner));
         let look_ups = due.look_ups.into_iter().map(|partner| (Errand::LookUp, partner));
-        sends.chain(look_ups).filter_map(|lane| lanes.get(&lane)).for_each(|bell| bell.notify_one());
+        sends.chain(look_ups).filter_map(|courier| couriers.get(&courier)).for_each(|bell| bell.notify_one());
 
         for (is_due, function) in [
             (due.strays, "outbox.sweep_strays"),
@@ -150,7 +151,8 @@ impl Chore {
     async fn run(self, db: Db, bell: Arc<Notify>, stopping: CancellationToken, ended: Arc<Notify>) {
         while stopping.run_until_cancelled(bell.notified()).await.is_some() {
             while !stopping.is_cancelled() {
-                match db.call(self.function, self.job.iter().map(|job| job.as_str().into()).collect()).await {
+                let args = self.job.as_deref().map_or(args! {}, |job| args! { name: job });
+                match db.call(self.function, args).await {
                     Ok(true) => ended.notify_one(),
                     Ok(false) => break,
                     Err(cause) => {

@@ -1,57 +1,49 @@
 //! Payments, refunds and the books.
 
-use axum::http::Method;
+use macro_rules_attribute::derive;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 use utoipa::ToSchema;
 
 use super::admin;
+use super::choices::{PaymentMethod, RefundReason, RefundStatus};
 use super::orders::SaleReferenceIn;
+use crate::db::Fields;
 use crate::http::api::Download;
-use crate::http::{Api, Call, Date, Id, Instant, Money, Page, Reply, Text};
+use crate::http::{Api, Call, Date, Id, Instant, Money, Reply};
 use crate::sheets::write::{Column, Kind, Workbook};
 
 pub fn routes(api: &mut Api) {
-    api.list(&admin("/payments"), "sale.list_payments", list_payments);
-    api.route(Method::POST, &admin("/payments/{paymentId}/mark-refunded"), "sale.mark_refunded", mark_refunded);
-    api.route(Method::GET, &admin("/accounts"), "sale.read_accounts", read_accounts);
+    api.list::<ListPaymentsIn, SalePaymentOut>(&admin("/payments"), "sale.list_payments");
+    api.post::<SaleReferenceIn, ()>(&admin("/payments/{paymentId}/mark-refunded"), "sale.mark_refunded");
+    api.get::<BooksIn, Vec<AccountOut>>(&admin("/accounts"), "sale.read_accounts");
     api.download(&admin("/export/books"), "sale.export_books", export_books);
 }
 
-#[derive(Deserialize, ToSchema)]
+#[derive(Deserialize, ToSchema, Fields!)]
 #[serde(rename_all = "camelCase")]
-struct ListPaymentsIn {
-    refund_status: Option<Text>,
+pub struct ListPaymentsIn {
+    refund_status: Option<RefundStatus>,
 }
 
 #[derive(Deserialize, Serialize, ToSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct SalePaymentOut {
-    payment_id: Id,
-    order_no: String,
-    /// `ONLINE` or `MANUAL`.
-    method: String,
-    reference: String,
-    amount: Money,
-    fee: Money,
-    received_at: Instant,
+    pub payment_id: Id,
+    pub order_no: String,
+    pub method: PaymentMethod,
+    pub reference: String,
+    pub amount: Money,
+    pub fee: Money,
+    pub received_at: Instant,
     /// `BY_HAND` (a person is to make it), `UNDER_WAY` or `REFUNDED`; null if no refund is due.
-    refund_status: Option<String>,
-    /// `CANCELLED`, `LATE`, `SECOND` or `SEED`.
-    refund_reason: Option<String>,
-    refunded_at: Option<Instant>,
-    refund_reference: Option<String>,
+    pub refund_status: Option<RefundStatus>,
+    pub refund_reason: Option<RefundReason>,
+    pub refunded_at: Option<Instant>,
+    pub refund_reference: Option<String>,
 }
 
-async fn list_payments(call: Call, (): (), input: ListPaymentsIn) -> Reply<Page<SalePaymentOut>> {
-    call.arg(input.refund_status).run().await
-}
-
-async fn mark_refunded(call: Call, payment: Id, input: SaleReferenceIn) -> Reply<()> {
-    call.arg(payment).arg(input.reference).run().await
-}
-
-#[derive(Deserialize, ToSchema)]
+#[derive(Deserialize, ToSchema, Fields!)]
 #[serde(rename_all = "camelCase")]
 struct BooksIn {
     from: Date,
@@ -61,14 +53,10 @@ struct BooksIn {
 }
 
 #[derive(Deserialize, Serialize, ToSchema)]
-struct AccountOut {
-    account: String,
-    debit: Money,
-    credit: Money,
-}
-
-async fn read_accounts(call: Call, (): (), input: BooksIn) -> Reply<Vec<AccountOut>> {
-    call.arg(input.from).arg(input.to).arg(input.campaign_id).run().await
+pub struct AccountOut {
+    pub account: String,
+    pub debit: Money,
+    pub credit: Money,
 }
 
 const METHOD: Column = ("收款方式", "method", Kind::Choice(&[("ONLINE", "在线支付"), ("MANUAL", "人工收款")]));
@@ -116,7 +104,7 @@ const JOURNAL: &[Column] = &[
     ("贷方", "credit", Kind::Money),
 ];
 
-#[derive(Deserialize)]
+#[derive(Deserialize, Serialize)]
 struct Books {
     accounts: Vec<AccountOut>,
     receivables: Vec<Value>,
@@ -125,13 +113,14 @@ struct Books {
     journal: Vec<(Date, String, String, String, Money)>,
 }
 
-async fn export_books(call: Call, (): (), input: BooksIn) -> Reply<Download> {
-    let books: Books = call.arg(input.from).arg(input.to).arg(input.campaign_id).run().await?;
+async fn export_books(call: Call, input: BooksIn) -> Reply<Download> {
+    let name = format!("特卖账务 {} 至 {}", input.from.0, input.to.0);
+    let books: Books = call.run(input).await?;
     let journal = books.journal.into_iter().map(|(date, order_no, entry, account, Money(amount))| {
         let side = if amount.is_sign_negative() { "credit" } else { "debit" };
         json!({"date": date, "orderNo": order_no, "entry": entry, "account": account, side: Money(amount.abs())})
     });
-    Workbook::download(format!("特卖账务 {} 至 {}", input.from.0, input.to.0), move |book| {
+    Workbook::download(name, move |book| {
         book.sheet("科目汇总", ACCOUNTS, books.accounts)?;
         book.sheet("应收", RECEIVABLES, books.receivables)?;
         book.sheet("退款", REFUNDS, books.refunds)?;

@@ -1,32 +1,27 @@
 //! Flash sales of discount rooms.
 
-mod batches;
-pub mod buyer;
-mod campaigns;
-mod finance;
-mod loose;
-mod members;
-mod ordering;
-mod orders;
-mod rules;
-mod shop;
-pub mod sign_in;
-mod stock;
-mod watching;
+pub mod campaigns;
+pub mod choices;
+pub mod finance;
+mod freeform_json;
+pub mod members;
+pub mod ordering;
+pub mod orders;
+pub mod rules;
+pub mod shop;
+pub mod stock;
 
 use crate::http::Api;
 
 pub fn routes(api: &mut Api) {
-    members::routes(api);
     campaigns::routes(api);
-    rules::routes(api);
-    stock::routes(api);
-    orders::routes(api);
     finance::routes(api);
-    watching::routes(api);
-    sign_in::routes(api);
-    shop::routes(api);
+    members::routes(api);
     ordering::routes(api);
+    orders::routes(api);
+    rules::routes(api);
+    shop::routes(api);
+    stock::routes(api);
 }
 
 fn admin(rest: &str) -> String {

@@ -1,188 +1,168 @@
 //! Sale orders, as staff read and settle them.
 
-use axum::http::Method;
+use macro_rules_attribute::derive;
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
 use super::admin;
+use super::choices::{CancelReason, SaleOrderKind, SaleOrderStatus};
 use super::finance::SalePaymentOut;
-use crate::db::Error;
-use crate::http::{Api, Call, Date, Id, Instant, Money, NoInput, Page, Reply, Text};
+use crate::db::{Error, Fields};
+use crate::http::{Api, Call, Date, Id, Instant, Money, NoInput, Reply, Text};
+use crate::outbox::choices::{EventCompletion, EventOutcome, EventStatus};
 
 pub fn routes(api: &mut Api) {
     let path = |rest: &str| admin(&format!("/orders/{{orderNo}}{rest}"));
-    api.list(&admin("/orders"), "sale.list_orders", list);
-    api.route(Method::GET, &path(""), "sale.read_order", read);
-    api.route(Method::POST, &path("/mark-paid"), "sale.mark_paid", mark_paid);
-    api.route(Method::POST, &path("/confirm"), "sale.confirm_order", confirm);
-    api.route(Method::POST, &path("/rebook"), "sale.rebook_order", rebook);
-    api.route(Method::POST, &path("/cancel"), "sale.cancel_order", cancel);
-    api.route(Method::POST, &path("/complaints"), "sale.record_complaint", record_complaint);
+    api.list::<ListSaleOrdersIn, SaleOrderSummaryOut>(&admin("/orders"), "sale.list_orders");
+    api.get::<NoInput, SaleOrderDetailOut>(&path(""), "sale.read_order");
+    api.post_to(&path("/mark-paid"), "sale.mark_paid", mark_paid).passing::<SaleReferenceIn>();
+    api.post::<SaleReferenceIn, ()>(&path("/confirm"), "sale.confirm_order");
+    api.post::<SaleReasonIn, ()>(&path("/rebook"), "sale.rebook_order");
+    api.post::<SaleReasonIn, SaleOrderStatusOut>(&path("/cancel"), "sale.cancel_order");
+    api.post::<ComplaintIn, ()>(&path("/complaints"), "sale.record_complaint");
 }
 
 #[derive(Deserialize, Serialize, ToSchema)]
 pub struct PriceLineOut {
     /// `room` (after discounts), a pricing step's type, `unused_subsidy` or `seed_subsidy`.
-    r#type: String,
-    account: String,
-    amount: Money,
+    pub r#type: String,
+    pub account: String,
+    pub amount: Money,
 }
 
 #[derive(Deserialize, Serialize, ToSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct SaleOrderOut {
-    order_no: String,
-    status: String,
+    pub order_no: String,
+    pub status: SaleOrderStatus,
     /// `REAL`, `SEED`, or `TEST`, which reaches no hotel.
-    kind: String,
-    total: Money,
-    lines: Vec<PriceLineOut>,
-    rule_version: i32,
-    campaign_id: Id,
-    campaign_name: String,
-    channel: String,
-    hotel_id: Id,
-    hotel_name: String,
-    room_type_id: Id,
-    room_type_name: String,
-    check_in: Date,
-    check_out: Date,
-    rooms: i32,
-    guests: i32,
-    extras: Vec<String>,
-    remark: Option<String>,
+    pub kind: SaleOrderKind,
+    pub total: Money,
+    pub lines: Vec<PriceLineOut>,
+    pub rule_version: i32,
+    pub campaign_id: Id,
+    pub campaign_name: String,
+    pub channel: String,
+    pub hotel_id: Id,
+    pub hotel_name: String,
+    pub room_type_id: Id,
+    pub room_type_name: String,
+    pub check_in: Date,
+    pub check_out: Date,
+    pub rooms: i32,
+    pub guests: i32,
+    pub extras: Vec<String>,
+    pub remark: Option<String>,
     /// While `PAYING`, with a payment partner.
-    pay_url: Option<String>,
-    pay_by: Option<Instant>,
+    pub pay_url: Option<String>,
+    pub pay_by: Option<Instant>,
     /// The hotel's reference.
-    reservation: Option<String>,
+    pub reservation: Option<String>,
     /// Set as soon as the order starts to end: `EXPIRED`, `BUYER`, `STAFF`, `PAYMENT_FAILED`, `PMS_NO_ROOM`,
-    /// `PMS_REFUSED` or `TEST_OVER`.
-    cancel_reason: Option<String>,
-    refund_due: Money,
-    refunded: Money,
-    created_at: Instant,
-    paid_at: Option<Instant>,
-    confirmed_at: Option<Instant>,
-    cancelled_at: Option<Instant>,
+    pub cancel_reason: Option<CancelReason>,
+    pub refund_due: Money,
+    pub refunded: Money,
+    pub created_at: Instant,
+    pub paid_at: Option<Instant>,
+    pub confirmed_at: Option<Instant>,
+    pub cancelled_at: Option<Instant>,
 }
 
 #[derive(Deserialize, Serialize, ToSchema)]
 #[serde(rename_all = "camelCase")]
-struct SaleOrderSummaryOut {
-    order: SaleOrderOut,
-    member_id: Id,
-    member_name: Option<String>,
+pub struct SaleOrderSummaryOut {
+    pub order: SaleOrderOut,
+    pub member_id: Id,
+    pub member_name: Option<String>,
     /// Masked for finance.
-    phone: String,
+    pub phone: String,
     /// Screening's.
-    score: Option<i32>,
-    fingerprint: Option<String>,
-    version: String,
+    pub score: Option<i32>,
+    pub fingerprint: Option<String>,
+    pub version: String,
 }
 
-#[derive(Deserialize, ToSchema)]
+#[derive(Deserialize, ToSchema, Fields!)]
 #[serde(rename_all = "camelCase")]
-struct ListSaleOrdersIn {
+pub struct ListSaleOrdersIn {
     campaign_id: Option<Id>,
-    status: Option<Text>,
+    status: Option<SaleOrderStatus>,
     keyword: Option<Text>,
 }
 
-async fn list(call: Call, (): (), input: ListSaleOrdersIn) -> Reply<Page<SaleOrderSummaryOut>> {
-    call.arg(input.campaign_id).arg(input.status).arg(input.keyword).run().await
-}
-
 #[derive(Deserialize, Serialize, ToSchema)]
 #[serde(rename_all = "camelCase")]
-struct PartnerCallOut {
-    kind: String,
-    title: String,
+pub struct PartnerCallOut {
+    pub kind: String,
+    pub title: String,
     /// What the partner knows it by.
-    key: String,
-    outbox_status: String,
-    outcome: Option<String>,
-    completion: Option<String>,
-    tries: i32,
-    reference: Option<String>,
-    last_error: Option<String>,
-    due_at: Option<Instant>,
+    pub key: String,
+    pub outbox_status: EventStatus,
+    pub outcome: Option<EventOutcome>,
+    pub completion: Option<EventCompletion>,
+    pub tries: i32,
+    pub reference: Option<String>,
+    pub last_error: Option<String>,
+    pub due_at: Option<Instant>,
 }
 
 #[derive(Deserialize, Serialize, ToSchema)]
 #[serde(rename_all = "camelCase")]
-struct SaleOrderMoveOut {
-    at: Instant,
-    from: String,
-    to: String,
-    actor_name: Option<String>,
+pub struct SaleOrderMoveOut {
+    pub at: Instant,
+    pub from: SaleOrderStatus,
+    pub to: SaleOrderStatus,
+    pub actor_name: Option<String>,
 }
 
 #[derive(Deserialize, Serialize, ToSchema)]
-struct ComplaintOut {
-    at: Instant,
-    text: String,
+pub struct ComplaintOut {
+    pub at: Instant,
+    pub text: String,
 }
 
 #[derive(Deserialize, Serialize, ToSchema)]
-struct SaleOrderDetailOut {
-    summary: SaleOrderSummaryOut,
-    payments: Vec<SalePaymentOut>,
-    calls: Vec<PartnerCallOut>,
-    history: Vec<SaleOrderMoveOut>,
-    complaints: Vec<ComplaintOut>,
+pub struct SaleOrderDetailOut {
+    pub summary: SaleOrderSummaryOut,
+    pub payments: Vec<SalePaymentOut>,
+    pub calls: Vec<PartnerCallOut>,
+    pub history: Vec<SaleOrderMoveOut>,
+    pub complaints: Vec<ComplaintOut>,
     /// For `cancel`.
-    version: String,
+    pub version: String,
 }
 
-async fn read(call: Call, order_no: Text, _: NoInput) -> Reply<SaleOrderDetailOut> {
-    call.arg(order_no).run().await
-}
-
-#[derive(Deserialize, ToSchema)]
+#[derive(Deserialize, ToSchema, Fields!)]
 pub struct SaleReferenceIn {
     pub reference: Text,
 }
 
-#[derive(Deserialize)]
+#[derive(Deserialize, Serialize)]
 #[serde(rename_all = "camelCase")]
 struct MarkedPaid {
+    /// A reply stored under an `Idempotency-Key` may lack it.
+    #[serde(default)]
+    order_no: String,
     refund_due: bool,
 }
 
-async fn mark_paid(call: Call, order_no: Text, input: SaleReferenceIn) -> Reply<()> {
-    let marked: MarkedPaid = call.arg(order_no.clone()).arg(input.reference).run().await?;
-    if marked.refund_due { Err(Error::named("SALE_PAID_TOO_LATE", [&order_no.0])) } else { Ok(()) }
+async fn mark_paid(call: Call, input: SaleReferenceIn) -> Reply<()> {
+    let marked: MarkedPaid = call.run(input).await?;
+    if marked.refund_due { Err(Error::named("SALE_PAID_TOO_LATE", [&marked.order_no])) } else { Ok(()) }
 }
 
-async fn confirm(call: Call, order_no: Text, input: SaleReferenceIn) -> Reply<()> {
-    call.arg(order_no).arg(input.reference).run().await
-}
-
-#[derive(Deserialize, ToSchema)]
+#[derive(Deserialize, ToSchema, Fields!)]
 pub struct SaleReasonIn {
     pub reason: Text,
-}
-
-async fn rebook(call: Call, order_no: Text, input: SaleReasonIn) -> Reply<()> {
-    call.arg(order_no).arg(input.reason).run().await
 }
 
 #[derive(Deserialize, Serialize, ToSchema)]
 pub struct SaleOrderStatusOut {
     /// Not yet `CANCELLED` while a partner has still to let go.
-    status: String,
+    pub status: SaleOrderStatus,
 }
 
-async fn cancel(call: Call, order_no: Text, input: SaleReasonIn) -> Reply<SaleOrderStatusOut> {
-    call.arg(order_no).arg(input.reason).run().await
-}
-
-#[derive(Deserialize, ToSchema)]
+#[derive(Deserialize, ToSchema, Fields!)]
 pub struct ComplaintIn {
     pub text: Text,
-}
-
-async fn record_complaint(call: Call, order_no: Text, input: ComplaintIn) -> Reply<()> {
-    call.arg(order_no).arg(input.text).run().await
 }

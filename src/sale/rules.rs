@@ -1,61 +1,55 @@
 //! Who may buy, and at what price.
 
-use axum::http::Method;
+use macro_rules_attribute::derive;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use utoipa::ToSchema;
 
-use super::loose::Loose;
+use super::choices::FactKind;
+use super::freeform_json::FreeformJson;
 use super::orders::PriceLineOut;
 use super::{admin, below_campaign};
-use crate::http::{Api, Call, Date, Id, Instant, Money, NoInput, Page, Reply, Text};
+use crate::db::Fields;
+use crate::http::{Api, Date, Id, Instant, Money, NoInput, Text};
 
 pub fn routes(api: &mut Api) {
-    api.route(Method::PUT, &below_campaign("/rules"), "sale.set_rules", set_rules);
-    api.list(&below_campaign("/rules"), "sale.list_rules", list_rules);
-    api.route(Method::POST, &below_campaign("/explain"), "sale.explain", explain);
-    api.route(Method::GET, &admin("/facts"), "sale.list_facts", list_facts);
-    api.route(Method::PUT, &admin("/factors/{name}"), "sale.set_factor", set_factor);
-    api.route(Method::GET, &admin("/factors"), "sale.list_factors", list_factors);
+    api.put::<SetRulesIn, SetRulesOut>(&below_campaign("/rules"), "sale.set_rules");
+    api.list::<NoInput, RuleVersionOut>(&below_campaign("/rules"), "sale.list_rules");
+    api.post::<ExplainIn, ExplanationOut>(&below_campaign("/explain"), "sale.explain");
+    api.get::<NoInput, Vec<FactOut>>(&admin("/facts"), "sale.list_facts");
+    api.put::<SetFactorIn, ()>(&admin("/factors/{name}"), "sale.set_factor");
+    api.get::<NoInput, Vec<FactorOut>>(&admin("/factors"), "sale.list_factors");
 }
 
-#[derive(Deserialize, ToSchema)]
+#[derive(Deserialize, ToSchema, Fields!)]
 struct SetRulesIn {
     /// Each is `{fact, op, value, reason}` or `{any: [{fact, op, value}], reason}`. All must hold.
-    eligibility: Option<Vec<Loose>>,
+    eligibility: Option<Vec<FreeformJson>>,
     /// Each has a `type`, that type's `rate`, `amount` or `tiers`, and may have a condition as `when`.
-    pricing: Option<Vec<Loose>>,
+    pricing: Option<Vec<FreeformJson>>,
 }
 
 #[derive(Deserialize, Serialize, ToSchema)]
 #[serde(rename_all = "camelCase")]
-struct SetRulesOut {
-    rule_version: i32,
-}
-
-async fn set_rules(call: Call, campaign: Id, input: SetRulesIn) -> Reply<SetRulesOut> {
-    call.arg(campaign).json(&input.eligibility).json(&input.pricing).run().await
+pub struct SetRulesOut {
+    pub rule_version: i32,
 }
 
 #[derive(Deserialize, Serialize, ToSchema)]
 #[serde(rename_all = "camelCase")]
-struct RuleVersionOut {
-    rule_version: i32,
-    eligibility: Option<Vec<Value>>,
-    pricing: Option<Vec<Value>>,
-    created_by: String,
-    created_at: Instant,
+pub struct RuleVersionOut {
+    pub rule_version: i32,
+    pub eligibility: Option<Vec<Value>>,
+    pub pricing: Option<Vec<Value>>,
+    pub created_by: String,
+    pub created_at: Instant,
     /// The campaign's, as it is now.
-    version: String,
+    pub version: String,
 }
 
-async fn list_rules(call: Call, campaign: Id, _: NoInput) -> Reply<Page<RuleVersionOut>> {
-    call.arg(campaign).run().await
-}
-
-#[derive(Deserialize, ToSchema)]
+#[derive(Deserialize, ToSchema, Fields!)]
 #[serde(rename_all = "camelCase")]
-struct ExplainIn {
+pub struct ExplainIn {
     /// A brand-new member if absent.
     member_id: Option<Id>,
     /// The campaign's first if absent.
@@ -69,65 +63,54 @@ struct ExplainIn {
     payment_method: Option<Text>,
     device_id: Option<Text>,
     /// Rules to try in place of the saved ones.
-    eligibility: Option<Vec<Loose>>,
-    pricing: Option<Vec<Loose>>,
+    eligibility: Option<Vec<FreeformJson>>,
+    pricing: Option<Vec<FreeformJson>>,
 }
 
 #[derive(Deserialize, Serialize, ToSchema)]
-struct ComparisonOut {
-    fact: String,
-    title: String,
-    op: String,
-    wanted: Value,
+pub struct ComparisonOut {
+    pub fact: String,
+    pub title: String,
+    pub op: String,
+    pub wanted: Value,
     /// Null where the member has no such fact, which fails.
-    actual: Value,
-    holds: bool,
+    pub actual: Value,
+    pub holds: bool,
 }
 
 #[derive(Deserialize, Serialize, ToSchema)]
-struct ConditionOut {
-    reason: String,
-    holds: bool,
-    comparisons: Vec<ComparisonOut>,
+pub struct ConditionOut {
+    pub reason: String,
+    pub holds: bool,
+    pub comparisons: Vec<ComparisonOut>,
 }
 
 #[derive(Deserialize, Serialize, ToSchema)]
 #[serde(rename_all = "camelCase")]
-struct ExplanationOut {
+pub struct ExplanationOut {
     /// Whether anyone can order this stay now.
-    open: bool,
-    in_audience: bool,
+    pub open: bool,
+    pub in_audience: bool,
     /// From 0 to 99: the member is within a share that is greater.
-    bucket: i32,
-    eligible: bool,
-    conditions: Vec<ConditionOut>,
-    rooms_left: i32,
+    pub bucket: i32,
+    pub eligible: bool,
+    pub conditions: Vec<ConditionOut>,
+    pub rooms_left: i32,
     /// Absent, like `total`, if a night has no list price.
-    list_total: Option<Money>,
-    total: Option<Money>,
-    lines: Vec<PriceLineOut>,
-}
-
-async fn explain(call: Call, campaign: Id, input: ExplainIn) -> Reply<ExplanationOut> {
-    let call = call.arg(campaign).arg(input.member_id).arg(input.channel).arg(input.room_type_id);
-    let call = call.arg(input.check_in).arg(input.check_out).arg(input.rooms).arg(input.guests);
-    call.arg(input.payment_method).arg(input.device_id).json(&input.eligibility).json(&input.pricing).run().await
+    pub list_total: Option<Money>,
+    pub total: Option<Money>,
+    pub lines: Vec<PriceLineOut>,
 }
 
 #[derive(Deserialize, Serialize, ToSchema)]
-struct FactOut {
-    fact: String,
-    /// `number`, `text`, `date` or `boolean`.
-    kind: String,
-    title: String,
-    ops: Vec<String>,
+pub struct FactOut {
+    pub fact: String,
+    pub kind: FactKind,
+    pub title: String,
+    pub ops: Vec<String>,
 }
 
-async fn list_facts(call: Call, (): (), _: NoInput) -> Reply<Vec<FactOut>> {
-    call.run().await
-}
-
-#[derive(Deserialize, ToSchema)]
+#[derive(Deserialize, ToSchema, Fields!)]
 #[serde(rename_all = "camelCase")]
 struct SetFactorIn {
     /// From 0 to 1.
@@ -137,20 +120,12 @@ struct SetFactorIn {
     only_new: Option<bool>,
 }
 
-async fn set_factor(call: Call, name: Text, input: SetFactorIn) -> Reply<()> {
-    call.arg(name).arg(input.value).arg(input.only_new).run().await
-}
-
 #[derive(Deserialize, Serialize, ToSchema)]
 #[serde(rename_all = "camelCase")]
-struct FactorOut {
-    name: String,
+pub struct FactorOut {
+    pub name: String,
     #[schema(value_type = f64)]
-    value: Money,
-    updated_at: Instant,
-    version: String,
-}
-
-async fn list_factors(call: Call, (): (), _: NoInput) -> Reply<Vec<FactorOut>> {
-    call.run().await
+    pub value: Money,
+    pub updated_at: Instant,
+    pub version: String,
 }

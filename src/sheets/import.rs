@@ -1,21 +1,22 @@
 //! An import: a file is read here, and judged and loaded by one SQL call. REST and the command line share both.
 
+use macro_rules_attribute::derive;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 use tokio::sync::Semaphore;
 use utoipa::ToSchema;
 
 use super::file::{self, MOST_FILE_BYTES};
+use super::findings::Findings;
 use super::header::Form;
 use super::row::Row;
 use super::rows::Rows;
 use super::table::Table;
 use super::write::{Column, Kind, Workbook};
-use crate::db::{Arg, Error};
+use crate::db::{Args, Arguments, Error, Fields, Json};
 use crate::http::api::{Download, Upload};
 use crate::http::body::{Allowance, Turns};
-use crate::http::input::Preview;
-use crate::http::{Api, Call, Reply, observe};
+use crate::http::{Api, Call, NoInput, Reply, observe};
 
 /// Files have turns of their own, so that long imports keep no receipt waiting.
 static FILES: Turns = Turns::new(3);
@@ -23,31 +24,39 @@ static FILES: Turns = Turns::new(3);
 static READERS: Semaphore = Semaphore::const_new(2);
 
 pub trait Import: Default + 'static {
-    /// Takes the actor, what `into_args` gives, the findings, and whether it is a preview.
+    type Arguments: Arguments;
+
+    /// Takes the actor, those arguments, `findings` and `preview`.
     const OPERATION: &'static str;
     const FORM: &'static Form;
 
     fn take(&mut self, row: &mut Row) -> Reply<()>;
-    fn into_args(self) -> Vec<Arg>;
+    fn into_arguments(self) -> Self::Arguments;
     fn template() -> Reply<Download>;
 }
 
 pub fn routes<I: Import>(api: &mut Api, path: &str) {
-    api.upload(path, I::OPERATION, Allowance { most_bytes: MOST_FILE_BYTES, turns: &FILES }, upload::<I>);
+    let allowance = Allowance { most_bytes: MOST_FILE_BYTES, turns: &FILES };
+    api.upload(path, I::OPERATION, allowance, upload::<I>).passing::<I::Arguments>().passing::<Found>().previewable();
     api.template(&format!("{path}/template"), I::OPERATION, I::template);
 }
 
-async fn upload<I: Import>(call: Call, (): (), upload: Upload<Preview>) -> Reply<ImportOut> {
-    let Upload { query, headers, name, bytes, turn } = upload;
+async fn upload<I: Import>(call: Call, upload: Upload<NoInput>) -> Reply<ImportOut> {
+    let Upload { headers, name, bytes, turn, .. } = upload;
     let turns = (turn, READERS.acquire().await.map_err(Error::internal)?);
     let reading = tokio::task::spawn_blocking(move || (read::<I>(&name, &bytes, &|_, _| {}), turns));
     let (args, _turns) = reading.await.map_err(Error::internal)?;
-    let report: ImportOut = args?.into_iter().fold(call, Call::arg).arg(query.preview).run().await?;
+    let report: ImportOut = call.run(args?).await?;
     Ok(report.worded(observe::wants_english(&headers)))
 }
 
-/// The operation's arguments between the actor and the preview flag.
-pub fn read<I: Import>(name: &str, bytes: &[u8], progress: &dyn Fn(u64, u64)) -> Reply<Vec<Arg>> {
+#[derive(Fields!)]
+struct Found {
+    findings: Json<Findings>,
+}
+
+/// The operation's arguments that come from the file.
+pub fn read<I: Import>(name: &str, bytes: &[u8], progress: &dyn Fn(u64, u64)) -> Reply<Args> {
     let mut import = I::default();
     let mut take = |row: &mut Row| import.take(row);
     let mut rows = Rows::new(Table::new(I::FORM, name, &mut take), progress);
@@ -60,9 +69,7 @@ pub fn read<I: Import>(name: &str, bytes: &[u8], progress: &dyn Fn(u64, u64)) ->
     } else if row_count == 0 && findings.problems.is_empty() {
         return Err(Error::named("SHEET_HAS_NO_ROWS", []));
     }
-    let mut args = import.into_args();
-    args.push(Arg::json(&findings));
-    Ok(args)
+    Ok(import.into_arguments().into().and(Found { findings: Json(findings) }))
 }
 
 /// Blank sheets with these columns, and a page that explains the form's fields.
@@ -115,15 +122,17 @@ pub struct ImportRemarkOut {
     /// 200 for a note.
     pub code: i32,
     pub message: String,
-    #[serde(skip_serializing)]
+    #[serde(skip_serializing_if = "Option::is_none")]
     #[schema(ignore)]
-    english: String,
+    english: Option<String>,
 }
 
 impl ImportOut {
     pub fn worded(mut self, in_english: bool) -> Self {
-        for remark in self.problems.iter_mut().chain(&mut self.notes).filter(|_| in_english) {
-            remark.message = std::mem::take(&mut remark.english);
+        for remark in self.problems.iter_mut().chain(&mut self.notes) {
+            if let Some(english) = remark.english.take().filter(|_| in_english) {
+                remark.message = english;
+            }
         }
         self
     }

@@ -1,23 +1,26 @@
 //! Rooms and prices per room type and night.
 
-use axum::http::Method;
+use macro_rules_attribute::derive;
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
+use super::choices::{PriceKind, SettleType};
+use crate::db::Fields;
 use crate::http::api::Download;
-use crate::http::{Api, Call, Date, Id, Instant, Money, Page, Reply, Text};
+use crate::http::{Api, Call, Date, Id, Instant, Money, Reply};
 use crate::sheets::write::Workbook;
 
 pub fn routes(api: &mut Api) {
     let calendar = "/v3/admin/resource/room-types/{roomTypeId}/calendar";
-    api.route(Method::PUT, calendar, "stock.set_calendar", set);
-    api.route(Method::GET, calendar, "stock.read_calendar", read);
-    api.route(Method::GET, "/v3/admin/resource/hotels/{hotelId}/calendar", "stock.read_hotel_calendar", read_hotel);
-    api.list("/v3/admin/resource/room-types/{roomTypeId}/holds", "stock.list_holds", list_holds);
+    let of_hotel = "/v3/admin/resource/hotels/{hotelId}/calendar";
+    api.put::<SetCalendarIn, ()>(calendar, "stock.set_calendar");
+    api.get::<ReadCalendarIn, Vec<CalendarNightOut>>(calendar, "stock.read_calendar");
+    api.get::<ReadCalendarIn, Vec<RoomTypeCalendarOut>>(of_hotel, "stock.read_hotel_calendar");
+    api.list::<ListHoldsIn, NightHoldOut>("/v3/admin/resource/room-types/{roomTypeId}/holds", "stock.list_holds");
     api.download("/v3/admin/resource/export/calendar", "stock.export_calendar", export);
 }
 
-#[derive(Deserialize, ToSchema)]
+#[derive(Deserialize, ToSchema, Fields!)]
 #[serde(rename_all = "camelCase")]
 struct SetCalendarIn {
     from: Date,
@@ -33,16 +36,10 @@ struct SetCalendarIn {
     /// A night fewer than this many days away takes no new hold.
     release_days: Option<i32>,
     /// Prices to make unknown again: `protoPrice`, `settlementPrice`, `listPrice`.
-    unset: Option<Vec<Text>>,
+    unset: Option<Vec<PriceKind>>,
 }
 
-async fn set(call: Call, room_type: Id, input: SetCalendarIn) -> Reply<()> {
-    let call = call.arg(room_type).arg(input.from).arg(input.to).arg(input.weekdays).arg(input.total);
-    let call = call.arg(input.proto_price).arg(input.settlement_price).arg(input.list_price);
-    call.arg(input.stop_sell).arg(input.release_days).arg(input.unset).run().await
-}
-
-#[derive(Deserialize, ToSchema)]
+#[derive(Deserialize, ToSchema, Fields!)]
 struct ReadCalendarIn {
     from: Date,
     to: Date,
@@ -50,70 +47,59 @@ struct ReadCalendarIn {
 
 #[derive(Deserialize, Serialize, ToSchema)]
 #[serde(rename_all = "camelCase")]
-struct CalendarNightOut {
-    date: Date,
-    total: i32,
-    held: i32,
+pub struct CalendarNightOut {
+    pub date: Date,
+    pub total: i32,
+    pub held: i32,
     /// `total` less `held`.
-    available: i32,
+    pub available: i32,
     /// `available`, or 0 on stop-sell and within the release days.
-    bookable: i32,
-    proto_price: Option<Money>,
-    settlement_price: Option<Money>,
-    list_price: Option<Money>,
-    stop_sell: bool,
-    release_days: i32,
+    pub bookable: i32,
+    pub proto_price: Option<Money>,
+    pub settlement_price: Option<Money>,
+    pub list_price: Option<Money>,
+    pub stop_sell: bool,
+    pub release_days: i32,
     /// The room type's, and so the same on every night.
-    version: String,
-}
-
-async fn read(call: Call, room_type: Id, input: ReadCalendarIn) -> Reply<Vec<CalendarNightOut>> {
-    call.arg(room_type).arg(input.from).arg(input.to).run().await
+    pub version: String,
 }
 
 #[derive(Deserialize, Serialize, ToSchema)]
 #[serde(rename_all = "camelCase")]
-struct RoomTypeCalendarOut {
-    room_type_id: Id,
-    name: String,
-    room_category: String,
+pub struct RoomTypeCalendarOut {
+    pub room_type_id: Id,
+    pub name: String,
+    pub room_category: String,
+    pub pms_code: Option<String>,
     /// Only the nights that have a calendar row.
-    nights: Vec<CalendarNightOut>,
+    pub nights: Vec<CalendarNightOut>,
     /// For a write to its calendar, or to the room type itself.
-    version: String,
+    pub version: String,
 }
 
-async fn read_hotel(call: Call, hotel: Id, input: ReadCalendarIn) -> Reply<Vec<RoomTypeCalendarOut>> {
-    call.arg(hotel).arg(input.from).arg(input.to).run().await
-}
-
-#[derive(Deserialize, ToSchema)]
+#[derive(Deserialize, ToSchema, Fields!)]
 struct ListHoldsIn {
     date: Date,
 }
 
 #[derive(Deserialize, Serialize, ToSchema)]
 #[serde(rename_all = "camelCase")]
-struct NightHoldOut {
+pub struct NightHoldOut {
     /// `assignment` for the desk's rows.
-    holder_kind: String,
-    holder_id: Id,
-    rooms: i32,
-    taken_at: Instant,
-    order_no: Option<String>,
+    pub holder_kind: String,
+    pub holder_id: Id,
+    pub rooms: i32,
+    pub taken_at: Instant,
+    pub order_no: Option<String>,
     /// The holder's own status.
-    status: Option<String>,
+    pub status: Option<String>,
     /// For the desk's rows.
-    requirement_id: Option<Id>,
+    pub requirement_id: Option<Id>,
     /// The coordinator, for the desk's rows.
-    owner_name: Option<String>,
+    pub owner_name: Option<String>,
 }
 
-async fn list_holds(call: Call, room_type: Id, input: ListHoldsIn) -> Reply<Page<NightHoldOut>> {
-    call.arg(room_type).arg(input.date).run().await
-}
-
-#[derive(Deserialize, ToSchema)]
+#[derive(Deserialize, ToSchema, Fields!)]
 #[serde(rename_all = "camelCase")]
 struct ExportCalendarIn {
     from: Date,
@@ -128,7 +114,7 @@ struct ExportCalendarIn {
 struct ExportedRange {
     hotel: String,
     city: String,
-    settle_type: String,
+    settle_type: SettleType,
     room_type: String,
     from: Date,
     to: Date,
@@ -140,8 +126,8 @@ struct ExportedRange {
     release_days: i32,
 }
 
-async fn export(call: Call, (): (), input: ExportCalendarIn) -> Reply<Download> {
+async fn export(call: Call, input: ExportCalendarIn) -> Reply<Download> {
     let name = format!("房价房量 {} {}", input.from.0, input.to.0);
-    let ranges: Vec<ExportedRange> = call.arg(input.from).arg(input.to).arg(input.hotel_id).run().await?;
+    let ranges: Vec<ExportedRange> = call.run(input).await?;
     Workbook::download(name, |book| book.sheet("价格表", super::rates::COLUMNS, ranges)).await
 }

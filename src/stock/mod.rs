@@ -1,8 +1,9 @@
 //! Hotels, room types and their calendar.
 
-mod calendar;
+pub mod calendar;
+pub mod choices;
 pub mod columns;
-mod hotels;
+pub mod hotels;
 mod rates;
 
 pub use rates::Rates;

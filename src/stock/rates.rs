@@ -5,12 +5,13 @@ use std::fmt::{self, Write};
 
 use bytes::BytesMut;
 use jiff::civil::Date;
+use macro_rules_attribute::derive;
 use rust_decimal::Decimal;
 use serde_json::{Value, json};
 use tokio_postgres::types::{Format, IsNull, ToSql, Type, to_sql_checked};
 
 use super::columns::*;
-use crate::db::{Arg, Error};
+use crate::db::{Error, Fields, Json, sql_value};
 use crate::http::Reply;
 use crate::http::api::Download;
 use crate::sheets::write::{Column, Kind};
@@ -68,7 +69,15 @@ struct Rate {
     terms: Terms,
 }
 
+#[derive(Fields!)]
+pub struct RateSheet {
+    places: Json<Vec<Value>>,
+    rates: RateArray,
+}
+
 impl Import for Rates {
+    type Arguments = RateSheet;
+
     const OPERATION: &str = "stock.import_rates";
     const FORM: &Form = &Form {
         fields: &[
@@ -119,8 +128,8 @@ impl Import for Rates {
         Ok(())
     }
 
-    fn into_args(self) -> Vec<Arg> {
-        vec![Arg::json(&self.places), Arg::new(self.rates, Type::UNKNOWN)]
+    fn into_arguments(self) -> RateSheet {
+        RateSheet { places: Json(self.places), rates: self.rates }
     }
 
     fn template() -> Reply<Download> {
@@ -205,6 +214,8 @@ fn range_in(row: &mut Row) -> Option<Rate> {
 /// It holds numbers and dates only, never a user's text.
 #[derive(Debug, Default)]
 struct RateArray(String);
+
+sql_value!(RateArray => UNKNOWN, |rates| rates);
 
 impl RateArray {
     fn push(&mut self, row: &Row, place_no: usize, rate: &Rate) -> fmt::Result {

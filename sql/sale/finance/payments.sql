@@ -207,7 +207,7 @@ begin
     perform core.record(p_actor_id, 'MARK_SALE_ORDER_PAID', 'sale_order', v_order.id,
       jsonb_build_object('reference', v_reference, 'amount', v_order.total));
   end if;
-  return jsonb_build_object('refundDue', v_order.status = 'CANCELLED');
+  return jsonb_build_object('orderNo', v_order.order_no, 'refundDue', v_order.status = 'CANCELLED');
 end $$;
 call core.expose('sale.mark_paid', '{FINANCE}', 'Record that an order''s total was taken by hand.');
 

@@ -1,15 +1,18 @@
 //! Rooming lists and statements as workbooks.
 
-use serde::Deserialize;
+use macro_rules_attribute::derive;
+use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use utoipa::ToSchema;
 
 use super::rooming::{GENDER, ID_NUMBER, KIND, NAME, NEEDS_BED, PHONE, ROOM};
 use super::{ORDER_NO, REMARK, RoomingLists};
+use crate::db::Fields;
 use crate::house::below_requirement;
 use crate::http::api::Download;
 use crate::http::{Api, Call, Date, Id, NoInput, Reply, Text};
 use crate::sheets::write::{Column, Kind, Workbook};
+use crate::stock::choices::SettleType;
 use crate::stock::columns::SETTLE_TYPE;
 
 const HOTEL_ROOMING: &[Column] = &[
@@ -75,13 +78,13 @@ pub fn routes(api: &mut Api) {
     api.download("/v3/admin/order/export/statement", "house.export_statements", statements);
 }
 
-#[derive(Deserialize)]
+#[derive(Deserialize, Serialize)]
 struct Named {
     name: String,
     rows: Vec<Value>,
 }
 
-#[derive(Deserialize, ToSchema)]
+#[derive(Deserialize, ToSchema, Fields!)]
 #[serde(rename_all = "camelCase")]
 struct ExportHotelRoomingIn {
     hotel_id: Id,
@@ -90,27 +93,27 @@ struct ExportHotelRoomingIn {
     to: Date,
 }
 
-async fn hotel_rooming(call: Call, (): (), input: ExportHotelRoomingIn) -> Reply<Download> {
-    let Named { name, rows } = call.arg(input.hotel_id).arg(input.from).arg(input.to).run().await?;
-    let file_name = format!("分房名单 {name} {} {}", input.from.0, input.to.0);
-    Workbook::download(file_name, move |book| book.sheet(&name, HOTEL_ROOMING, rows)).await
+async fn hotel_rooming(call: Call, input: ExportHotelRoomingIn) -> Reply<Download> {
+    let nights = format!("{} {}", input.from.0, input.to.0);
+    let Named { name, rows } = call.run(input).await?;
+    Workbook::download(format!("分房名单 {name} {nights}"), move |book| book.sheet(&name, HOTEL_ROOMING, rows)).await
 }
 
-async fn order_rooming(call: Call, requirement: Id, _: NoInput) -> Reply<Download> {
-    let Named { name, rows } = call.arg(requirement).run().await?;
+async fn order_rooming(call: Call, input: NoInput) -> Reply<Download> {
+    let Named { name, rows } = call.run(input).await?;
     Workbook::download(format!("名单 {name}"), |book| book.sheet("名单", &RoomingLists::columns(), rows)).await
 }
 
-#[derive(Deserialize, ToSchema)]
+#[derive(Deserialize, ToSchema, Fields!)]
 #[serde(rename_all = "camelCase")]
 struct ExportStatementsIn {
     /// `YYYY-MM`; this month if absent.
     month: Option<Text>,
     hotel_id: Option<Id>,
-    settle_type: Option<Text>,
+    settle_type: Option<SettleType>,
 }
 
-#[derive(Deserialize)]
+#[derive(Deserialize, Serialize)]
 #[serde(rename_all = "camelCase")]
 struct Statements {
     name: String,
@@ -127,9 +130,8 @@ fn saying_unknown(mut rows: Vec<Value>, field: &str) -> Vec<Value> {
     rows
 }
 
-async fn statements(call: Call, (): (), input: ExportStatementsIn) -> Reply<Download> {
-    let Statements { name, totals, lines, at_risk_lines } =
-        call.arg(input.month).arg(input.hotel_id).arg(input.settle_type).run().await?;
+async fn statements(call: Call, input: ExportStatementsIn) -> Reply<Download> {
+    let Statements { name, totals, lines, at_risk_lines } = call.run(input).await?;
     let fill = |book: &mut Workbook| {
         book.sheet("汇总", STATEMENT_TOTALS, saying_unknown(totals, "amountAtRisk"))?;
         book.sheet("明细", STATEMENT_LINES, saying_unknown(lines, "amount"))?;

@@ -2,7 +2,7 @@
 
 mod exports;
 mod orders;
-mod receipts;
+pub mod receipts;
 mod rooming;
 
 use serde_json::Value;

@@ -3,10 +3,11 @@
 use std::collections::HashSet;
 
 use jiff::civil::Date;
+use macro_rules_attribute::derive;
 use serde_json::{Value, json};
 
 use super::{ORDER_NO, REMARK, keep};
-use crate::db::{Arg, Error};
+use crate::db::{Error, Fields, Json};
 use crate::http::Reply;
 use crate::http::api::Download;
 use crate::sheets::write::{Column, Kind};
@@ -90,7 +91,15 @@ pub struct Orders {
     refused_order_nos: HashSet<String>,
 }
 
+#[derive(Fields!)]
+pub struct OrderSheet {
+    entries: Json<Vec<Value>>,
+    refused_order_nos: Json<HashSet<String>>,
+}
+
 impl Import for Orders {
+    type Arguments = OrderSheet;
+
     const OPERATION: &str = "house.import_orders";
     const FORM: &Form = &Form {
         fields: &[
@@ -148,8 +157,8 @@ impl Import for Orders {
         keep(&mut self.entries, row, entry)
     }
 
-    fn into_args(self) -> Vec<Arg> {
-        vec![Arg::json(&self.entries), Arg::json(&self.refused_order_nos)]
+    fn into_arguments(self) -> OrderSheet {
+        OrderSheet { entries: Json(self.entries), refused_order_nos: Json(self.refused_order_nos) }
     }
 
     fn template() -> Reply<Download> {

@@ -1,10 +1,10 @@
 //! Receipts: images and PDFs kept with an order.
 
-use axum::http::Method;
+use macro_rules_attribute::derive;
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
-use crate::db::Error;
+use crate::db::{Error, Fields};
 use crate::house::below_requirement;
 use crate::http::api::{Download, Upload};
 use crate::http::body::Allowance;
@@ -14,10 +14,10 @@ const RECEIPT: Allowance = Allowance { most_bytes: 10 << 20, ..Allowance::STAFF 
 
 pub fn routes(api: &mut Api) {
     let (receipts, receipt) = (below_requirement("/receipts"), "/v3/admin/order/receipts/{receiptId}");
-    api.upload(&receipts, "house.attach_receipt", RECEIPT, attach);
-    api.route(Method::GET, &receipts, "house.list_receipts", list);
+    api.upload(&receipts, "house.attach_receipt", RECEIPT, attach).passing::<NewReceipt>();
+    api.get::<NoInput, Vec<ReceiptOut>>(&receipts, "house.list_receipts");
     api.download(receipt, "house.read_receipt", download);
-    api.route(Method::DELETE, receipt, "house.remove_receipt", Call::on_id);
+    api.delete::<()>(receipt, "house.remove_receipt");
 }
 
 #[derive(Deserialize, ToSchema)]
@@ -27,32 +27,35 @@ struct AttachReceiptIn {
 
 #[derive(Deserialize, Serialize, ToSchema)]
 #[serde(rename_all = "camelCase")]
-struct AttachReceiptOut {
-    receipt_id: Id,
+pub struct AttachReceiptOut {
+    pub receipt_id: Id,
 }
 
-async fn attach(call: Call, requirement: Id, upload: Upload<AttachReceiptIn>) -> Reply<AttachReceiptOut> {
-    call.arg(requirement).arg(upload.name).arg(Vec::from(upload.bytes)).arg(upload.query.note).run().await
+#[derive(Fields!)]
+struct NewReceipt {
+    file_name: String,
+    content: Vec<u8>,
+    note: Option<Text>,
+}
+
+async fn attach(call: Call, upload: Upload<AttachReceiptIn>) -> Reply<AttachReceiptOut> {
+    call.run(NewReceipt { file_name: upload.name, content: upload.bytes.into(), note: upload.query.note }).await
 }
 
 #[derive(Deserialize, Serialize, ToSchema)]
 #[serde(rename_all = "camelCase")]
-struct ReceiptOut {
-    receipt_id: Id,
-    file_name: String,
-    media_type: String,
+pub struct ReceiptOut {
+    pub receipt_id: Id,
+    pub file_name: String,
+    pub media_type: String,
     /// In bytes.
-    size: i32,
-    note: Option<String>,
-    uploaded_by: String,
-    uploaded_at: Instant,
+    pub size: i32,
+    pub note: Option<String>,
+    pub uploaded_by: String,
+    pub uploaded_at: Instant,
 }
 
-async fn list(call: Call, requirement: Id, _: NoInput) -> Reply<Vec<ReceiptOut>> {
-    call.arg(requirement).run().await
-}
-
-#[derive(Deserialize)]
+#[derive(Deserialize, Serialize)]
 #[serde(rename_all = "camelCase")]
 struct Stored {
     file_name: String,
@@ -60,7 +63,7 @@ struct Stored {
     hex: String,
 }
 
-async fn download(call: Call, receipt: Id, _: NoInput) -> Reply<Download> {
-    let Stored { file_name, media_type, hex } = call.arg(receipt).run().await?;
+async fn download(call: Call, input: NoInput) -> Reply<Download> {
+    let Stored { file_name, media_type, hex } = call.run(input).await?;
     Ok(Download { name: file_name, media_type, bytes: hex::decode(hex).map_err(Error::internal)? })
 }

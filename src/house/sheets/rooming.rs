@@ -1,9 +1,10 @@
 //! Importing rooming lists. A row is one guest of one order.
 
+use macro_rules_attribute::derive;
 use serde_json::{Value, json};
 
 use super::{ORDER_NO, REMARK, keep};
-use crate::db::Arg;
+use crate::db::{Fields, Json};
 use crate::http::Reply;
 use crate::http::api::Download;
 use crate::sheets::write::{Column, Kind};
@@ -79,7 +80,14 @@ impl RoomingLists {
     }
 }
 
+#[derive(Fields!)]
+pub struct RoomingSheet {
+    entries: Json<Vec<Value>>,
+}
+
 impl Import for RoomingLists {
+    type Arguments = RoomingSheet;
+
     const OPERATION: &str = "house.import_rooming";
     const FORM: &Form = &Form {
         fields: &[ORDER_NO, NAME, ROOM, KIND, GENDER, ID_NUMBER, PHONE, NEEDS_BED, FAMILY, CATEGORY, REMARK],
@@ -106,8 +114,8 @@ impl Import for RoomingLists {
         keep(&mut self.0, row, entry)
     }
 
-    fn into_args(self) -> Vec<Arg> {
-        vec![Arg::json(&self.0)]
+    fn into_arguments(self) -> RoomingSheet {
+        RoomingSheet { entries: Json(self.0) }
     }
 
     fn template() -> Reply<Download> {

@@ -4,18 +4,21 @@ use std::convert::Infallible;
 
 use aws_lc_rs::digest;
 use axum::body::Bytes;
+use axum::extract::Request;
 use axum::http::header::{
     CACHE_CONTROL, CONTENT_DISPOSITION, CONTENT_SECURITY_POLICY, CONTENT_TYPE, X_CONTENT_TYPE_OPTIONS,
 };
 use axum::http::{HeaderMap, Method};
 use axum::response::{IntoResponse, Response};
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
+use serde_json::json;
 
 use super::{Api, Handler, Input, Output};
-use crate::db::Error;
+use crate::db::{Arguments, Error};
 use crate::http::body::{self, Allowance, Turn};
-use crate::http::input::{self, FromPath, NoInput, Received};
-use crate::http::openapi::{Carries, Route, Shape};
+use crate::http::input::{self, NoInput};
+use crate::http::openapi::Shape;
+use crate::http::route::{Carries, Route};
 use crate::http::{Call, Reply, envelope};
 
 /// Room for the form's boundaries and headers, so that the stated limit is the file's own.
@@ -39,70 +42,67 @@ pub struct Upload<Q> {
 
 impl Api {
     /// A GET whose success is a file. Its refusals are envelopes, as everywhere.
-    pub fn download<P: FromPath, I: Input>(
+    pub fn download<I: Input + Arguments>(
         &mut self,
         path: &str,
         operation: &'static str,
-        handler: impl Handler<Call, P, I, Download>,
+        handler: impl Handler<Call, I, Download>,
     ) {
-        self.file_route(path, operation, Carries::Download, handler);
+        let route = Route::new::<I, ()>(Method::GET, path, operation).carries(Carries::Download);
+        self.for_staff(route, handler, Download::into_response).passing::<I>();
     }
 
     /// The blank form of an upload, for those who may run its operation.
     pub fn template(&mut self, path: &str, operation: &'static str, blank: fn() -> Reply<Download>) {
-        let handler =
-            move |call: Call, (): (), _: NoInput| async move { call.authorize().await.and_then(|()| blank()) };
-        self.file_route(path, operation, Carries::Template, handler);
+        let route = Route::new::<NoInput, ()>(Method::GET, path, operation).carries(Carries::Template);
+        let handler = move |call: Call, _: NoInput| async move { call.authorize().await.and_then(|()| blank()) };
+        self.for_staff(route, handler, Download::into_response);
     }
 
     /// A POST of a multipart form. The role is checked before the body is read.
-    pub fn upload<P: FromPath, Q: Input, O: Output>(
+    pub fn upload<Q: Input, O: Output>(
         &mut self,
         path: &str,
         operation: &'static str,
         allowance: Allowance,
-        handler: impl Handler<Call, P, Upload<Q>, O>,
-    ) {
-        let most_bytes = allowance.most_bytes;
-        let route = Route::new::<P, NoInput>(Method::POST, path, operation, Shape::of::<O>());
-        let route = Route { carries: Carries::Upload { most_bytes }, query: Some(Shape::of::<Q>()), ..route };
-        self.add(route, move |app, request| async move {
-            let mut call = match authorized(Call::from_headers(app, operation, &request)).await {
-                Ok(call) => call,
-                Err(refusal) => {
-                    body::discard(request.into_body());
-                    return Err(refusal);
-                }
-            };
-
-            let too_large = || Error::named("FILE_TOO_LARGE", [&(most_bytes >> 20)]);
-            let with_form = Allowance { most_bytes: most_bytes + FORM_BYTES, ..allowance };
-            let mut received = input::receive_within(request, with_form, too_large).await?;
-            let (name, bytes) = file_in(&received.head.headers, std::mem::take(&mut received.body)).await?;
-            if bytes.len() > most_bytes {
-                return Err(too_large());
+        handler: impl Handler<Call, Upload<Q>, O>,
+    ) -> &mut Route {
+        let carries = Carries::Upload { most_bytes: allowance.most_bytes };
+        let mut route = Route::new::<NoInput, O>(Method::POST, path, operation).carries(carries);
+        route.query.push(Shape::of::<Q>());
+        self.add(route, move |app, route, request| {
+            let (handler, call) = (handler.clone(), Call::new(app, route, &request));
+            async move {
+                let (call, upload) = receive(call, request, allowance).await?;
+                Ok(envelope::success(&handler.handle(call, upload).await?))
             }
-            call.take_version(&received)?;
-            // A form's boundary is random, so a repeat is known by its file.
-            received.body = [digest::digest(&digest::SHA256, &bytes).as_ref(), name.as_bytes()].concat().into();
-            call.take_idempotency_key(&received)?;
-
-            let (path, query) = (received.path()?, received.query()?);
-            let upload = Upload { query, headers: received.head.headers, name, bytes, turn: received.turn };
-            Ok(envelope::success(&handler.handle(call, path, upload).await?))
-        });
+        })
     }
+}
 
-    fn file_route<P: FromPath, I: Input>(
-        &mut self,
-        path: &str,
-        operation: &'static str,
-        carries: Carries,
-        handler: impl Handler<Call, P, I, Download>,
-    ) {
-        let route = Route { carries, ..Route::new::<P, I>(Method::GET, path, operation, Shape::of::<()>()) };
-        self.staff_route(route, Received::query, handler, Download::into_response);
+async fn receive<Q: Input>(call: Reply<Call>, request: Request, allowance: Allowance) -> Reply<(Call, Upload<Q>)> {
+    let mut call = match authorized(call).await {
+        Ok(call) => call,
+        Err(refusal) => {
+            body::discard(request.into_body());
+            return Err(refusal);
+        }
+    };
+
+    let too_large = || Error::named("FILE_TOO_LARGE", [&(allowance.most_bytes >> 20)]);
+    let with_form = Allowance { most_bytes: allowance.most_bytes + FORM_BYTES, ..allowance };
+    let mut received = input::receive_within(request, with_form, too_large).await?;
+    let (name, bytes) = file_in(&received.head.headers, std::mem::take(&mut received.body)).await?;
+    if bytes.len() > allowance.most_bytes {
+        return Err(too_large());
     }
+    // A form's boundary is random, so a repeat is known by its file.
+    let sha256 = hex::encode(digest::digest(&digest::SHA256, &bytes));
+    received.body = json!({"name": name, "sha256": sha256}).to_string().into();
+    call.take(&received)?;
+
+    let query = received.query()?;
+    Ok((call, Upload { query, headers: received.head.headers, name, bytes, turn: received.turn }))
 }
 
 async fn authorized(call: Reply<Call>) -> Reply<Call> {

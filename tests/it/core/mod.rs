@@ -3,11 +3,14 @@
 mod accounts;
 mod catalogue;
 mod command_line;
+mod contract;
 mod first_run;
+mod floors;
 mod generated_docs;
 mod hotel_versions;
 mod idempotency;
 mod migrating;
+mod released_api;
 mod releases;
 mod roles;
 mod spelling;

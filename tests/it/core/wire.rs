@@ -26,7 +26,7 @@ async fn malformed_bodies_get_a_refusal_that_names_the_cause() {
         ("{\"items\": [], \"items\": []}".into(), "items"),
         (item("remark", &"[".repeat(100_000)), "JSON"),
         (item("remark", r#""a\u0000b""#), "items[0].remark"),
-        (item("remark", r#""\ud800""#), "JSON"),
+        (item("remark", r#""\ud800""#), "items[0].remark"),
         (item("roomCount", "99999999999"), "items[0].roomCount"),
         (item("roomCount", "2147483647"), "items[0].roomCount"),
         (item("roomCount", "1e999"), "items[0].roomCount"),

@@ -1,0 +1,97 @@
+//! What goes around a page: the document, the menu and the security headers.
+
+use askama::Template;
+use axum::http::header::{
+    CACHE_CONTROL, CONTENT_SECURITY_POLICY, CONTENT_TYPE, REFERRER_POLICY, X_CONTENT_TYPE_OPTIONS,
+};
+use axum::response::{IntoResponse, Response};
+
+use super::assets;
+use super::screen::{Audience, Screen};
+use super::view::{Surroundings, View};
+use super::words::Language;
+
+const POLICY: &str =
+    "default-src 'self'; object-src 'none'; base-uri 'none'; form-action 'self'; frame-ancestors 'none'";
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Frame {
+    Desk,
+    Phone,
+    Print,
+    /// The content of a dialog, which a script fetches.
+    Fragment,
+}
+
+#[derive(Template)]
+#[template(path = "shell/document.html")]
+struct Document<'a> {
+    language: Language,
+    title: &'a str,
+    frame: Frame,
+    extra_assets: &'a [&'a str],
+    /// The business time zone's, such as `+08:00`.
+    utc_offset: &'a str,
+    sidebar: &'a str,
+    body: &'a str,
+}
+
+#[derive(Template)]
+#[template(path = "shell/sidebar.html")]
+struct Sidebar<'a> {
+    view: &'a View,
+    around: &'a Surroundings,
+    entries: Vec<&'a Screen>,
+    current: &'a str,
+}
+
+impl View {
+    pub fn framed(&self, body: String) -> askama::Result<Response> {
+        let screen = self.visit.place.screen();
+        let sidebar = match (screen.frame, &self.surroundings) {
+            (Frame::Fragment, _) => return Ok(html(body)),
+            (Frame::Desk, Some(around)) => {
+                Sidebar { view: self, around, entries: self.menu().collect(), current: screen.under }.render()?
+            }
+            _ => String::new(),
+        };
+        let now = self.now.at.display_with_offset(self.now.offset).to_string();
+        let document = Document {
+            language: self.visit.language,
+            title: screen.title,
+            frame: screen.frame,
+            extra_assets: &screen.assets,
+            utc_offset: &now[now.len() - "+08:00".len()..],
+            sidebar: &sidebar,
+            body: &body,
+        };
+        document.render().map(html)
+    }
+
+    pub fn first_in_menu(&self) -> Option<&'static str> {
+        self.menu().next().map(|screen| screen.path)
+    }
+
+    fn menu(&self) -> impl Iterator<Item = &Screen> {
+        let may_open = |screen: &&Screen| matches!(screen.audience, Audience::Staff(operation) if self.may(operation));
+        self.visit.place.all.iter().filter(|screen| screen.menu.is_some()).filter(may_open)
+    }
+}
+
+/// A page with nothing around it but the document.
+pub(super) fn bare(language: Language, title: &str, body: &str) -> askama::Result<Response> {
+    let frame = Frame::Phone;
+    Document { language, title, frame, extra_assets: &[], utc_offset: "", sidebar: "", body }.render().map(html)
+}
+
+fn html(text: String) -> Response {
+    let headers = [
+        (CONTENT_TYPE, "text/html; charset=utf-8"),
+        (CONTENT_SECURITY_POLICY, POLICY),
+        (X_CONTENT_TYPE_OPTIONS, "nosniff"),
+        // The address of a hotel's or a driver's page is a secret.
+        (REFERRER_POLICY, "same-origin"),
+        (CACHE_CONTROL, "no-store"),
+    ];
+    (headers, text).into_response()
+}

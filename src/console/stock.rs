@@ -1,0 +1,110 @@
+//! Hotels and their calendar.
+
+use askama::Template;
+use macro_rules_attribute::derive;
+use serde::Deserialize;
+
+use super::shell::{Amount, Body, Day, ForScripts, Frame, Moment, OfHotel, Optional, Screen, View, Visit, read};
+use crate::db::{Args, args};
+use crate::http::{Date, Id, Money, Page, Reply};
+use crate::stock::calendar::{CalendarNightOut, NightHoldOut, RoomTypeCalendarOut};
+use crate::stock::choices::PriceKind;
+use crate::stock::hotels::{HotelOut, ListHotelsIn};
+
+pub(super) const SECTION: &str = "资源|Stock";
+const DAYS_SHOWN: i32 = 21;
+const MOST_HOLDS_SHOWN: i32 = 200;
+
+pub fn screens() -> Vec<Screen> {
+    vec![
+        Screen::staff("/hotels", "stock.list_hotels", "酒店与房态|Hotels", hotels).menu(SECTION, "hotel"),
+        Screen::staff("/hotels/{hotelId}", "stock.read_hotel_calendar", "房态|Calendar", calendar)
+            .under("/hotels")
+            .with("stock/calendar.css")
+            .with("stock/calendar.js"),
+        Screen::staff("/room-types/{roomTypeId}/{date}", "stock.list_holds", "占用|Holds", night)
+            .frame(Frame::Fragment),
+    ]
+}
+
+#[derive(Template, Body!)]
+#[template(path = "stock/hotels.html")]
+struct Hotels {
+    view: View,
+    hotels: Page<HotelOut>,
+}
+
+async fn hotels(visit: Visit) -> Reply<Hotels> {
+    let (view, hotels) = visit.read_list::<ListHotelsIn, _>("stock.list_hotels").await?;
+    Ok(Hotels { view, hotels })
+}
+
+#[derive(Deserialize)]
+struct CalendarAsked {
+    from: Option<Date>,
+    price: Option<PriceKind>,
+}
+
+#[derive(Template, Body!)]
+#[template(path = "stock/calendar.html")]
+struct Calendar {
+    view: View,
+    hotel: HotelOut,
+    rooms: Vec<RoomTypeCalendarOut>,
+    first: Date,
+    price: Option<PriceKind>,
+}
+
+async fn calendar(visit: Visit) -> Reply<Calendar> {
+    let CalendarAsked { from, price } = visit.url()?;
+    let of_hotel: Args = visit.url::<OfHotel>()?.into();
+    let nights = read("stock.calendar_page", of_hotel.clone().and(args! { from: from, days: DAYS_SHOWN }));
+    let (view, (hotel, rooms)) = visit.read([read("stock.read_hotel", of_hotel), nights]).await?;
+    Ok(Calendar { first: from.unwrap_or(view.today), view, hotel, rooms, price })
+}
+
+impl Calendar {
+    fn dates(&self) -> Vec<Date> {
+        (0..DAYS_SHOWN).map(|offset| self.first.plus_days(offset)).collect()
+    }
+
+    fn price_of(&self, night: &CalendarNightOut) -> Option<Money> {
+        match self.price {
+            None | Some(PriceKind::SettlementPrice) => night.settlement_price,
+            Some(PriceKind::ProtoPrice) => night.proto_price,
+            Some(PriceKind::ListPrice) => night.list_price,
+        }
+    }
+}
+
+impl RoomTypeCalendarOut {
+    fn night(&self, date: &Date) -> Option<&CalendarNightOut> {
+        self.nights.iter().find(|night| night.date == *date)
+    }
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct NightAsked {
+    room_type_id: Id,
+    date: Date,
+}
+
+#[derive(Template, Body!)]
+#[template(path = "stock/night.html")]
+struct Night {
+    view: View,
+    date: Date,
+    night: Option<CalendarNightOut>,
+    holds: Page<NightHoldOut>,
+}
+
+async fn night(visit: Visit) -> Reply<Night> {
+    let NightAsked { room_type_id, date } = visit.url()?;
+    let reads = [
+        read("stock.read_calendar", args! { room_type_id: room_type_id, from: date, to: date }),
+        read("stock.list_holds", args! { room_type_id: room_type_id, date: date }).first(MOST_HOLDS_SHOWN),
+    ];
+    let (view, (mut nights, holds)): (_, (Vec<_>, _)) = visit.read(reads).await?;
+    Ok(Night { view, date, night: nights.pop(), holds })
+}

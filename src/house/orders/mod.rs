@@ -1,0 +1,17 @@
+//! An order from its entry to its end.
+
+pub mod entry;
+pub mod finalize;
+pub mod history;
+pub mod ownership;
+pub mod reads;
+
+use crate::http::Api;
+
+pub fn routes(api: &mut Api) {
+    entry::routes(api);
+    finalize::routes(api);
+    history::routes(api);
+    ownership::routes(api);
+    reads::routes(api);
+}

@@ -1,0 +1,10 @@
+//! The catalogue's statuses and choices.
+
+use crate::http::choices;
+
+choices! {
+    /// 现付, 签单 and 公司结.
+    pub enum SettleType { Cash = "cash", Sign = "sign", Company = "company" }
+
+    pub enum PriceKind { ProtoPrice = "protoPrice", SettlementPrice = "settlementPrice", ListPrice = "listPrice" }
+}
