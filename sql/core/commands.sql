@@ -41,3 +41,12 @@ declare
 begin
   return v_role;
 end $$;
+
+-- What core.begin_command does for a user.
+create or replace function core.begin_as_system() returns void
+language plpgsql volatile as $$
+begin
+  perform set_config('holdfast.actor_id', core.system_actor()::text, true),
+    set_config('holdfast.began_at', date_part('epoch', clock_timestamp())::text, true),
+    core.limit_wait();
+end $$;

@@ -19,3 +19,5 @@
 \ir accounts/sign_in.sql
 \ir accounts/tokens.sql
 \ir accounts/first_admin.sql
+\ir sheets/errors.sql
+\ir sheets/report.sql

@@ -103,7 +103,7 @@ declare
   v_latest_expiry constant timestamptz := core.now() + core.setting('sale.payment_window')::interval;
   v_step interval;
 begin
-  perform outbox.begin_as_system();
+  perform core.begin_as_system();
   perform core.lock('outbox:clock', 0);
   v_step := outbox.clock_step();
   if v_step is not null then
@@ -116,4 +116,4 @@ begin
 exception when lock_not_available then
   return false;
 end $$;
-call outbox.run_as_command('ops.mend_after_clock_step()');
+call core.run_as_command('ops.mend_after_clock_step()');

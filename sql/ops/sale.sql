@@ -43,7 +43,7 @@ comment on view ops.pms_stock is 'What each PMS last said it has free, beside wh
 create or replace function ops.check_stock(p_dry_run boolean = false) returns setof ops.pms_stock
 language plpgsql volatile set search_path = holdfast_command, public set lock_timeout = '3s' as $$
 begin
-  perform outbox.begin_as_system();
+  perform core.begin_as_system();
   return query
   select * from ops.pms_stock where excess > 0 or withheld > 0 or is_short order by hotel, room_type, night;
   if not p_dry_run then

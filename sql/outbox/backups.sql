@@ -28,7 +28,7 @@ $$;
 create or replace function outbox.record_backup(p_kind text, p_file text, p_bytes bigint, p_error text) returns void
 language plpgsql volatile as $$
 begin
-  perform outbox.begin_as_system();
+  perform core.begin_as_system();
   insert into outbox.backup (kind, finished_at, file, bytes, error)
   values (p_kind, core.now(), p_file, p_bytes, outbox.masked(p_error));
   if p_kind = 'DAILY' and p_error is null then
@@ -37,7 +37,7 @@ begin
     perform outbox.open_anomaly('BACKUP_FAILED', 'backup', 0, jsonb_build_object('error', outbox.masked(p_error)));
   end if;
 end $$;
-call outbox.run_as_command('outbox.record_backup(text, text, bigint, text)');
+call core.run_as_command('outbox.record_backup(text, text, bigint, text)');
 
 create or replace function outbox.list_backups(p_actor_id bigint) returns jsonb
 language plpgsql stable as $$
@@ -68,7 +68,7 @@ declare
   v_event outbox.event;
   v_in_doubt integer := 0;
 begin
-  perform outbox.begin_as_system();
+  perform core.begin_as_system();
   -- What the dump has as queued may have been sent since, so it is looked up and not sent again.
   for v_event in
     update outbox.event e set last_tried_at = due_at
@@ -87,7 +87,7 @@ begin
     'replacedSavedAs', p_saved_as, 'pauseReason', p_pause_reason));
   perform core.record(core.system_actor(), 'RESTORE', 'backup', 0, jsonb_build_object('file', p_file));
 end $$;
-call outbox.run_as_command('outbox.note_restore(text, text, text)');
+call core.run_as_command('outbox.note_restore(text, text, text)');
 
 -- A kind that a person paused stays paused.
 create or replace function outbox.settle_restore(

@@ -33,7 +33,7 @@ begin
     from outbox.due_queues
   );
 end $$;
-call outbox.run_as_command('outbox.due_work()');
+call core.run_as_command('outbox.due_work()');
 
 -- Locks up to `p_most` of a partner's due events. Its kinds take turns, so a sign-in code does not wait behind a
 -- campaign's reminders.
@@ -120,7 +120,7 @@ declare
   v_now constant timestamptz := core.now();
   v_events jsonb;
 begin
-  perform outbox.begin_as_system(), outbox.drop_unwanted(v_ids);
+  perform core.begin_as_system(), outbox.drop_unwanted(v_ids);
   perform outbox.refresh_payloads(v_ids);
   with leased as (
     update outbox.event e
@@ -132,7 +132,7 @@ begin
   select coalesce(jsonb_agg(described), '[]') into v_events from leased;
   return jsonb_build_object('events', v_events, 'more', cardinality(v_ids) = p_most);
 end $$;
-call outbox.run_as_command('outbox.claim_sends(text, integer, integer)');
+call core.run_as_command('outbox.claim_sends(text, integer, integer)');
 
 create or replace function outbox.claim_lookups(p_partner text, p_most integer, p_lease_ms integer) returns jsonb
 language plpgsql volatile as $$
@@ -147,7 +147,7 @@ begin
   select coalesce(jsonb_agg(described), '[]') into v_events from leased;
   return jsonb_build_object('events', v_events, 'more', cardinality(v_ids) = p_most);
 end $$;
-call outbox.run_as_command('outbox.claim_lookups(text, integer, integer)');
+call core.run_as_command('outbox.claim_lookups(text, integer, integer)');
 
 create or replace function outbox.leave_to_a_person(p_event outbox.event) returns void
 language plpgsql volatile as $$
@@ -176,7 +176,7 @@ declare
   v_event outbox.event;
   v_found boolean := false;
 begin
-  perform outbox.begin_as_system();
+  perform core.begin_as_system();
   for v_queue in
     select distinct status, partner from outbox.due_queues
     where status = 'PROCESSING' or status = 'PENDING' and not outbox.has_partner(partner)
@@ -194,4 +194,4 @@ begin
   end loop;
   return v_found;
 end $$;
-call outbox.run_as_command('outbox.sweep_strays()');
+call core.run_as_command('outbox.sweep_strays()');

@@ -160,7 +160,7 @@ language plpgsql volatile as $$
 declare
   v_event outbox.event;
 begin
-  perform outbox.begin_as_system();
+  perform core.begin_as_system();
   v_event := outbox.locked_event(outbox.id_in_key(p_key));
   perform from outbox.kind where name = v_event.kind and action = p_action and v_event.key = p_key;
   if not found then
@@ -174,4 +174,4 @@ begin
     perform outbox.deliver_now(v_event.subject_id);
   end if;
 end $$;
-call outbox.run_as_command('outbox.hear_callback(text, text, jsonb)');
+call core.run_as_command('outbox.hear_callback(text, text, jsonb)');

@@ -15,7 +15,7 @@ begin
     return false;
   end if;
 
-  perform outbox.begin_as_system();
+  perform core.begin_as_system();
   begin
     execute format('select %s()', p_name::regproc) into v_more;
   exception when others or query_canceled then

@@ -106,7 +106,7 @@ begin
   for v_id in select id from outbox.due_news limit v_most_hooks loop
     perform from outbox.news where id = v_id for update skip locked;
     continue when not found;
-    perform outbox.begin_as_system();
+    perform core.begin_as_system();
     if not outbox.deliver(v_id, p_may_wait => v_first) or clock_timestamp() > v_until then
       return true;
     end if;
@@ -114,4 +114,4 @@ begin
   end loop;
   return not v_first;
 end $$;
-call outbox.run_as_command('outbox.deliver_news()');
+call core.run_as_command('outbox.deliver_news()');

@@ -167,7 +167,7 @@ declare
   v_place bigint;
   v_event outbox.event;
 begin
-  perform outbox.begin_as_system();
+  perform core.begin_as_system();
   for v_result, v_place in select * from jsonb_array_elements(p_results) with ordinality loop
     select * into v_event from outbox.event where id = (v_result ->> 'eventId')::bigint for update skip locked;
     if found and v_event.parent_id is not null then
@@ -186,4 +186,4 @@ begin
   end loop;
   return v_left;
 end $$;
-call outbox.run_as_command('outbox.record_results(jsonb)');
+call core.run_as_command('outbox.record_results(jsonb)');

@@ -24,7 +24,7 @@ begin
   on conflict (name) do update set (adapter, seen_at) = (excluded.adapter, excluded.seen_at);
   delete from outbox.partner where seen_at < clock_timestamp() - interval '1 minute';
 end $$;
-call outbox.run_as_command('outbox.announce_partners(jsonb)');
+call core.run_as_command('outbox.announce_partners(jsonb)');
 
 -- Books the next free moment to call a vendor, and returns the milliseconds until then.
 create or replace function outbox.take_turn(p_name text, p_gap_ms integer) returns integer
@@ -39,7 +39,7 @@ begin
   returning next_at - v_gap into v_turn;
   return greatest(0, ceil(date_part('epoch', v_turn - clock_timestamp()) * 1000));
 end $$;
-call outbox.run_as_command('outbox.take_turn(text, integer)');
+call core.run_as_command('outbox.take_turn(text, integer)');
 
 -- The vendor has asked for quiet.
 create or replace function outbox.hold_turns(p_name text, p_wait_ms integer) returns void
@@ -47,4 +47,4 @@ language sql volatile as $$
   update outbox.pace set next_at = greatest(next_at, clock_timestamp() + p_wait_ms * interval '1 ms')
   where name = p_name
 $$;
-call outbox.run_as_command('outbox.hold_turns(text, integer)');
+call core.run_as_command('outbox.hold_turns(text, integer)');

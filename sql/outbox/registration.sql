@@ -54,21 +54,3 @@ language sql set search_path = holdfast_command as $$
   on conflict (name) do update
   set (every, description, due_at) = (p_every, p_description, least(j.due_at, now() + p_every))
 $$;
-
--- For what the server calls with no user behind it: the settings of a command (see core.expose), but no route.
-create or replace procedure outbox.run_as_command(p_function regprocedure)
-language plpgsql as $$
-begin
-  execute format(
-    'alter function %s set search_path = holdfast_command, public set lock_timeout = %L set jit = off
-     set plan_cache_mode = force_generic_plan set enable_seqscan = off set enable_bitmapscan = off', p_function, '3s');
-end $$;
-
--- What core.begin_command does for a user.
-create or replace function outbox.begin_as_system() returns void
-language plpgsql volatile as $$
-begin
-  perform set_config('holdfast.actor_id', core.system_actor()::text, true),
-    set_config('holdfast.began_at', date_part('epoch', clock_timestamp())::text, true),
-    core.limit_wait();
-end $$;

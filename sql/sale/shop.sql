@@ -113,7 +113,7 @@ language plpgsql volatile as $$
 begin
   perform sale.add_complaint((sale.own_order(p_member_id, p_order_no)).id, p_text);
 end $$;
-call outbox.run_as_command('sale.complain(bigint, text, text)');
+call core.run_as_command('sale.complain(bigint, text, text)');
 
 -- As with a timeout, the order is cancelled once its payment is closed, and a payment that gets in first stands.
 create or replace function sale.cancel_own_order(p_member_id bigint, p_order_no text) returns jsonb
@@ -129,4 +129,4 @@ begin
   end if;
   return jsonb_build_object('status', (select status from sale.room_order where id = v_order.id));
 end $$;
-call outbox.run_as_command('sale.cancel_own_order(bigint, text)');
+call core.run_as_command('sale.cancel_own_order(bigint, text)');

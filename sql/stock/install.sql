@@ -6,7 +6,6 @@
 \ir calendar.sql
 \ir holders.sql
 \ir sheets/errors.sql
-\ir sheets/report.sql
 \ir sheets/places.sql
 \ir sheets/rates.sql
 \ir sheets/export.sql

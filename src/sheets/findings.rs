@@ -17,7 +17,7 @@ pub struct Findings {
     pub notes: Vec<Remark>,
 }
 
-/// A `stock.remark`.
+/// A `core.remark`.
 #[derive(Serialize)]
 pub struct Remark {
     sheet: String,

@@ -66,3 +66,12 @@ begin
        set plan_cache_mode = force_generic_plan set enable_seqscan = off', v_function, '3s');
   end if;
 end $$;
+
+-- For what the server calls with no user behind it: the settings of a command (see core.expose), but no route.
+create or replace procedure core.run_as_command(p_function regprocedure)
+language plpgsql as $$
+begin
+  execute format(
+    'alter function %s set search_path = holdfast_command, public set lock_timeout = %L set jit = off
+     set plan_cache_mode = force_generic_plan set enable_seqscan = off set enable_bitmapscan = off', p_function, '3s');
+end $$;

@@ -32,18 +32,18 @@ end $$;
 
 -- Each entry with the ids that its names stand for, or with the problem that it has instead.
 create or replace function house.resolve_entries(p_entries jsonb)
-returns table (entry_no integer, entry jsonb, problem stock.remark)
+returns table (entry_no integer, entry jsonb, problem core.remark)
 language sql stable as $$
   select place_no,
     place || jsonb_strip_nulls(jsonb_build_object('ownerId', owner_id, 'hotelId', h.id, 'roomTypeId', t.id,
       'roomCategory', t.room_category, 'city', h.city)),
     coalesce(stock.ambiguity(place, hotel_ids, room_type_ids), case
       when place ? 'hotel' and h.id is null
-        then stock.remark_at(place, 'hotel', 'IMPORT_NO_SUCH_HOTEL', place ->> 'hotel')
+        then core.remark_at(place, 'hotel', 'IMPORT_NO_SUCH_HOTEL', place ->> 'hotel')
       when place ? 'hotel' and t.id is null
-        then stock.remark_at(place, 'roomType', 'IMPORT_NO_SUCH_ROOM_TYPE', place ->> 'roomType')
+        then core.remark_at(place, 'roomType', 'IMPORT_NO_SUCH_ROOM_TYPE', place ->> 'roomType')
       when place ? 'owner' and owner_id is null
-        then stock.remark_at(place, 'owner', 'IMPORT_NO_SUCH_OWNER', place ->> 'owner')
+        then core.remark_at(place, 'owner', 'IMPORT_NO_SUCH_OWNER', place ->> 'owner')
     end)
   from stock.match_places(p_entries)
   cross join house.coordinator_named(place ->> 'owner') owner_id
@@ -88,7 +88,7 @@ language sql stable as $$
 $$;
 
 -- Where one order's entries contradict each other, or would break a rule of an order.
-create or replace function house.order_problems(p_entries jsonb[], p_order jsonb) returns stock.remark[]
+create or replace function house.order_problems(p_entries jsonb[], p_order jsonb) returns core.remark[]
 language sql stable as $$
   with entry as (
     select * from unnest(p_entries) with ordinality as entries (e, n)
@@ -99,23 +99,23 @@ language sql stable as $$
     from house.entry_nights(p_entries)
   )
   select array(
-    select stock.remark_at(e, field, 'IMPORT_ORDER_DISAGREES') from (
+    select core.remark_at(e, field, 'IMPORT_ORDER_DISAGREES') from (
       select e, field, e -> key <> first_value(e -> key) over (partition by key order by n) as differs
       from entry, (values ('departureCode', 'departureCode'), ('owner', 'ownerId'), ('guestCount', 'guestCount'))
         fields (field, key)
       where e ? key
     ) compared where differs
     union all
-    select stock.remark_at(entry, 'city', 'IMPORT_TWO_CITIES', to_char(min(stay_date), 'YYYY-MM-DD'))
+    select core.remark_at(entry, 'city', 'IMPORT_TWO_CITIES', to_char(min(stay_date), 'YYYY-MM-DD'))
     from night where core.city_key(entry ->> 'city') <> core.city_key(city) group by entry
     union all
-    select stock.remark_at(entry, 'roomType', 'IMPORT_BOOKED_TWICE', to_char(min(stay_date), 'YYYY-MM-DD'))
+    select core.remark_at(entry, 'roomType', 'IMPORT_BOOKED_TWICE', to_char(min(stay_date), 'YYYY-MM-DD'))
     from night where room_type_id is not null and nth > 1 group by entry
     union all
-    select stock.remark_at(e, 'owner', 'IMPORT_BOOKING_NEEDS_OWNER') from entry
+    select core.remark_at(e, 'owner', 'IMPORT_BOOKING_NEEDS_OWNER') from entry
     where e ? 'hotel' and not p_order ? 'ownerId'
     union all
-    select stock.remark_at(p_entries[1], 'orderNo', 'IMPORT_ORDER_TOO_LARGE')
+    select core.remark_at(p_entries[1], 'orderNo', 'IMPORT_ORDER_TOO_LARGE')
     where jsonb_array_length(p_order -> 'nights') > 366 or jsonb_array_length(p_order -> 'guests') > 1000
       or (p_order ->> 'guestCount')::integer > 1000 or char_length(p_order ->> 'remark') > 1000
       or p_order @? '$.nights[*] ? (@.roomCount > 1000000)')

@@ -7,7 +7,7 @@ call core.guard('house.imported_order', 'Call house.import_orders.');
 -- Makes sure that a departure's group can own an order for `p_owner_id`, and creates the group if the departure is
 -- new. Returns a problem, a note, or nothing. The caller holds the departure.
 create or replace function house.prepare_group(p_actor_id bigint, p_entry jsonb, p_owner_id bigint, p_start_date date)
-returns stock.remark
+returns core.remark
 language plpgsql volatile as $$
 declare
   v_code constant text := p_entry ->> 'departureCode';
@@ -16,14 +16,14 @@ begin
   if v_group.claimer_id = p_owner_id then
     return null;
   elsif v_group.id is not null or exists (select from house.requirement where departure_code = v_code) then
-    return stock.remark_at(p_entry, 'departureCode', 'IMPORT_GROUP_OWNER', v_code);
+    return core.remark_at(p_entry, 'departureCode', 'IMPORT_GROUP_OWNER', v_code);
   end if;
   insert into house.tour_group (departure_code, start_date, status, claimer_id, created_at)
   values (v_code, p_start_date, 'FORMED', p_owner_id, core.now())
   returning * into v_group;
   perform core.record(p_actor_id, 'CREATE_GROUP', 'group', v_group.id,
     jsonb_build_object('departureCode', v_code, 'toUserId', p_owner_id));
-  return stock.remark_at(p_entry, 'departureCode', 'IMPORT_NEW_GROUP', v_code, core.display_name(p_owner_id));
+  return core.remark_at(p_entry, 'departureCode', 'IMPORT_NEW_GROUP', v_code, core.display_name(p_owner_id));
 end $$;
 
 -- Books one entry's nights, confirmed, and returns the rows. Their stock is the caller's to take.
@@ -95,10 +95,10 @@ begin
 end $$;
 
 -- Names the rows that stock.move_holds would refuse, which itself stops at the first night and knows no cell.
-create or replace function house.stock_problems(p_demands stock.demand[], p_demanders jsonb[]) returns stock.remark[]
+create or replace function house.stock_problems(p_demands stock.demand[], p_demanders jsonb[]) returns core.remark[]
 language sql stable as $$
   select array(
-    select distinct on (entry -> 'at') stock.remark_at(entry, 'rooms', stock.why_short(c),
+    select distinct on (entry -> 'at') core.remark_at(entry, 'rooms', stock.why_short(c),
       entry ->> 'hotel', entry ->> 'roomType', to_char(d.night, 'YYYY-MM-DD'), d.wanted::text,
       coalesce(c.total - c.held, 0)::text)
     from (
@@ -131,7 +131,7 @@ end $$;
 -- Loads one order whose names are all resolved, unless it is there already or has a problem.
 create or replace function house.import_order(
   p_actor_id bigint, p_entries jsonb[],
-  out o_outcome text, out o_problems stock.remark[], out o_note stock.remark,
+  out o_outcome text, out o_problems core.remark[], out o_note core.remark,
   out o_demands stock.demand[], out o_demanders jsonb[]
 )
 language plpgsql volatile as $$
@@ -149,7 +149,7 @@ begin
     return;
   end if;
   o_problems := case when found
-    then array[stock.remark_at(p_entries[1], 'orderNo', 'IMPORT_ORDER_EXISTS', v_order ->> 'orderNo')]
+    then array[core.remark_at(p_entries[1], 'orderNo', 'IMPORT_ORDER_EXISTS', v_order ->> 'orderNo')]
     else house.order_problems(p_entries, v_order) end;
 
   if o_problems = '{}' and v_order ?& '{departureCode,ownerId}' then
@@ -180,8 +180,8 @@ declare
   v_order record;
   v_loaded record;
   v_row jsonb;
-  v_problems stock.remark[];
-  v_notes stock.remark[];
+  v_problems core.remark[];
+  v_notes core.remark[];
   v_rows jsonb[];
   v_demands stock.demand[];
   v_demanders jsonb[];
@@ -204,7 +204,7 @@ begin
         select core.name_key(refused) from jsonb_array_elements_text(p_refused_order_nos) refused)
       order by bool_or(entry ? 'owner') desc, min(entry_no)
     loop
-      exit when cardinality(v_problems) >= stock.most_reported();
+      exit when cardinality(v_problems) >= core.most_reported();
       if v_order.problems is not null then
         v_problems := array_cat(v_problems, v_order.problems);
         continue;
@@ -229,7 +229,7 @@ begin
     end loop;
 
     v_problems := v_problems || house.stock_problems(v_demands, v_demanders);
-    perform stock.undo_preview(p_preview);
+    perform core.undo_preview(p_preview);
     if v_problems = '{}' then
       perform core.keep_long_try();
       perform stock.move_holds('assignment', null, v_demands);
@@ -238,7 +238,7 @@ begin
     when sqlstate 'HF001' then null;
     when lock_not_available or deadlock_detected then perform core.fail_busy(sqlstate);
   end;
-  return stock.conclude_import(p_findings, v_problems, v_notes,
+  return core.conclude_import(p_findings, v_problems, v_notes,
     house.tally(v_rows, v_problems, jsonb_build_object('newOrders', v_order_count)), p_preview);
 end $$;
 call core.expose('house.import_orders', '{ORDER_ENTRY}',

@@ -19,10 +19,10 @@ $$;
 -- Names the cell for what house.save_rooming would refuse.
 create or replace function house.rooming_problems(
   p_actor_id bigint, p_role text, p_requirement house.requirement, p_entries jsonb[], p_guests jsonb
-) returns stock.remark[]
+) returns core.remark[]
 language sql stable as $$
   select array(
-    select stock.remark_at(p_entries[1], 'orderNo', fault[1], variadic fault[2:]) from (
+    select core.remark_at(p_entries[1], 'orderNo', fault[1], variadic fault[2:]) from (
       select case
         when p_requirement.id is null then array['IMPORT_NO_SUCH_ORDER', p_entries[1] ->> 'orderNo']
         when p_requirement.status = 'CANCELLED' then '{ORDER_CANCELLED}'
@@ -33,7 +33,7 @@ language sql stable as $$
       end
     ) checked (fault) where fault is not null
     union all
-    select stock.remark_at(p_entries[n], 'needsBed', 'GUEST_NEEDS_BED', 'needsBed')
+    select core.remark_at(p_entries[n], 'needsBed', 'GUEST_NEEDS_BED', 'needsBed')
     from jsonb_array_elements(p_guests) with ordinality guests (guest, n)
     where guest -> 'needsBed' = 'false' and guest ->> 'kind' is distinct from 'CHILD')
 $$;
@@ -53,11 +53,11 @@ declare
   v_version text;
   v_order record;
   v_guests jsonb;
-  v_found stock.remark[];
+  v_found core.remark[];
   v_outcome text;
   v_changed_count integer := 0;
-  v_problems stock.remark[];
-  v_notes stock.remark[];
+  v_problems core.remark[];
+  v_notes core.remark[];
   v_rows jsonb[];
 begin
   if cardinality(v_order_nos) > v_most_orders then
@@ -90,7 +90,7 @@ begin
       v_problems := v_problems || v_found;
       continue when v_found <> '{}';
       v_notes := v_notes || array(
-        select stock.remark_at(v_order.entries[1], 'orderNo', 'GUESTS_DROPPED', count(*)::text) from house.guest
+        select core.remark_at(v_order.entries[1], 'orderNo', 'GUESTS_DROPPED', count(*)::text) from house.guest
         where order_id = v_order.id
           and core.name_key(name) not in (select core.name_key(e ->> 'name') from unnest(v_order.entries) e)
         having count(*) > 0);
@@ -100,10 +100,10 @@ begin
       v_changed_count := v_changed_count + (v_outcome <> 'unchanged')::integer;
       v_rows := v_rows || house.outcomes(v_order.entries, v_outcome, 'name');
     end loop;
-    perform stock.undo_preview(p_preview);
+    perform core.undo_preview(p_preview);
   exception when sqlstate 'HF001' then null;
   end;
-  return stock.conclude_import(p_findings, v_problems, v_notes,
+  return core.conclude_import(p_findings, v_problems, v_notes,
     house.tally(v_rows, v_problems, jsonb_build_object('changedOrders', v_changed_count)), p_preview)
     || jsonb_build_object('version', case when p_preview then v_version end);
 end $$;

@@ -8,8 +8,8 @@ language sql immutable as $$
     from unnest(p_entries) e)
 $$;
 
--- The tally for stock.conclude_import, which counts the rows that have a problem itself.
-create or replace function house.tally(p_outcomes jsonb[], p_problems stock.remark[], p_totals jsonb) returns jsonb
+-- The tally for core.conclude_import, which counts the rows that have a problem itself.
+create or replace function house.tally(p_outcomes jsonb[], p_problems core.remark[], p_totals jsonb) returns jsonb
 language sql immutable as $$
   with sound as (
     select r, r ->> 'outcome' as outcome from unnest(p_outcomes) r
@@ -18,6 +18,6 @@ language sql immutable as $$
   select jsonb_build_object('totals', p_totals, 'new', count(*) filter (where outcome = 'new'),
     'changed', count(*) filter (where outcome = 'changed'), 'unchanged', count(*) filter (where outcome = 'unchanged'),
     'rows', array(
-      select r from sound order by outcome = 'unchanged', r -> 'sheet', r -> 'row' limit stock.most_reported()))
+      select r from sound order by outcome = 'unchanged', r -> 'sheet', r -> 'row' limit core.most_reported()))
   from sound
 $$;

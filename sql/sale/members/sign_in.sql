@@ -90,7 +90,7 @@ begin
   delete from sale.sign_in_code where id = any (array(
     select id from sale.sign_in_code where sent_at <= v_now - interval '1 day' limit 2 for update skip locked));
 end $$;
-call outbox.run_as_command('sale.send_code(text)');
+call core.run_as_command('sale.send_code(text)');
 
 -- Returns a token's claims, or null for a wrong code: a refusal would roll back the count of guesses.
 create or replace function sale.sign_in(p_phone text, p_code text) returns jsonb
@@ -115,7 +115,7 @@ begin
   perform core.record(core.system_actor(), 'BUYER_SIGN_IN', 'member', v_member.id);
   return sale.token_claims(v_member, v_channel_id);
 end $$;
-call outbox.run_as_command('sale.sign_in(text, text)');
+call core.run_as_command('sale.sign_in(text, text)');
 
 create or replace function sale.sign_out(p_member_id bigint, p_fingerprint bigint, p_expires_at bigint) returns void
 language plpgsql volatile as $$

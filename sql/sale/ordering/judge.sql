@@ -255,4 +255,4 @@ begin
   perform sale.note_traffic(p_campaign_id, cardinality(p_requests), 0, 0, cardinality(p_requests),
     clock_timestamp() - v_started_at);
 end $$;
-call outbox.run_as_command('sale.quote_all(bigint, bigint, sale.request[])');
+call core.run_as_command('sale.quote_all(bigint, bigint, sale.request[])');

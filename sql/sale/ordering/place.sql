@@ -91,7 +91,7 @@ begin
     v_verdicts :=
       sale.admit(v_campaign, p_room_type_id, v_batch.judged, 'device.orders24h' = any (v_rules.facts_used));
     if 'TAKEN' = any (v_verdicts) then
-      perform outbox.begin_as_system();
+      perform core.begin_as_system();
       v_status := sale.write_orders(v_campaign, p_room_type_id, v_batch.judged, v_verdicts);
     end if;
   end if;
@@ -118,7 +118,7 @@ begin
       else earlier_reply end
   from unnest(v_batch.judged) where n > 0 or cardinality(p_requests) = 0;
 end $$;
-call outbox.run_as_command('sale.place_all(bigint, bigint, sale.request[])');
+call core.run_as_command('sale.place_all(bigint, bigint, sale.request[])');
 
 -- What few batches have to keep besides their orders: replies under a key, refusals by screening, and waiters' turns.
 create or replace function sale.remember(

@@ -167,5 +167,5 @@ begin
   end loop;
   return false;
 end $$;
-call outbox.run_as_command('sale.serve_waiting_lists()');
+call core.run_as_command('sale.serve_waiting_lists()');
 call outbox.define_job('sale.serve_waiting_lists', '1 second', 'Offers rooms that have come back to those who wait.');

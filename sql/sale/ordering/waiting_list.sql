@@ -51,7 +51,7 @@ begin
   end if;
   return sale.waiter_json(v_waiter);
 end $$;
-call outbox.run_as_command(
+call core.run_as_command(
   'sale.join_waiting_list(bigint, bigint, bigint, bigint, date, date, integer, integer, text, text)');
 
 create or replace function sale.leave_waiting_list(p_member_id bigint, p_waiter_id bigint) returns void
@@ -63,7 +63,7 @@ begin
   end if;
   update sale.waiter set status = 'LEFT' where id = p_waiter_id and status = 'WAITING';
 end $$;
-call outbox.run_as_command('sale.leave_waiting_list(bigint, bigint)');
+call core.run_as_command('sale.leave_waiting_list(bigint, bigint)');
 
 -- `position` counts those ahead who want one of the same nights.
 create or replace function sale.waiter_json(p_waiter sale.waiter) returns jsonb

@@ -36,7 +36,7 @@ declare
   v_stuck sale.stuck_order;
 begin
   if not p_dry_run then
-    perform outbox.begin_as_system();
+    perform core.begin_as_system();
   end if;
   for v_stuck in select * from sale.stuck_order order by id limit 1000 loop
     if not p_dry_run and v_stuck.action <> 'WAIT' then
@@ -54,7 +54,7 @@ begin
     return query select v_stuck.order_no collate "default", v_stuck.status, v_stuck.stuck_since, v_stuck.action;
   end loop;
 end $$;
-call outbox.run_as_command('sale.fix_stuck_orders(boolean)');
+call core.run_as_command('sale.fix_stuck_orders(boolean)');
 
 create or replace function sale.fix_orders() returns boolean
 language plpgsql volatile as $$

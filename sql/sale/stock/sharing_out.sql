@@ -43,7 +43,7 @@ begin
   update sale.channel_stock s set quota = w.quota, withheld = sale.withheld_under(s, w.quota)
   from unnest(v_ids, v_quotas) w (id, quota) where s.id = w.id;
 end $$;
-call outbox.run_as_command('sale.share_out(sale.campaign, bigint, boolean)');
+call core.run_as_command('sale.share_out(sale.campaign, bigint, boolean)');
 
 -- The caller holds the campaign.
 create or replace function sale.start_sharing(p_campaign_id bigint, p_room_type_ids bigint[]) returns void
@@ -181,6 +181,6 @@ begin
   end if;
   return exists (select from sale.campaign_to_share);
 end $$;
-call outbox.run_as_command('sale.share_out_stock()');
+call core.run_as_command('sale.share_out_stock()');
 call outbox.define_job('sale.share_out_stock', '10 seconds',
   'Shares stock out by GMV weight: in full once a day has begun, and otherwise where the free rooms have changed.');

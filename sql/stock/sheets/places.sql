@@ -29,12 +29,12 @@ language sql stable set enable_seqscan = on set enable_nestloop = off as $$
 $$;
 
 -- Each of the two returns a note for whatever it created.
-create or replace function stock.create_missing_hotels(p_actor_id bigint, p_places jsonb) returns stock.remark[]
+create or replace function stock.create_missing_hotels(p_actor_id bigint, p_places jsonb) returns core.remark[]
 language plpgsql volatile as $$
 declare
   v_place jsonb;
   v_hotel stock.hotel;
-  v_notes stock.remark[] := '{}';
+  v_notes core.remark[] := '{}';
 begin
   -- In a fixed order, so that two imports of the same new hotels cannot deadlock.
   for v_place in
@@ -49,7 +49,7 @@ begin
     returning * into v_hotel;
     continue when not found;
     perform core.record(p_actor_id, 'CREATE_HOTEL', 'hotel', v_hotel.id, stock.hotel_json(v_hotel));
-    v_notes := array_append(v_notes, stock.remark_at(v_place, 'hotel', 'IMPORT_NEW_HOTEL', v_hotel.name, v_hotel.city,
+    v_notes := array_append(v_notes, core.remark_at(v_place, 'hotel', 'IMPORT_NEW_HOTEL', v_hotel.name, v_hotel.city,
       '{"cash": "现付", "sign": "签单", "company": "公司结"}'::jsonb ->> v_hotel.settle_type, v_hotel.settle_type));
   end loop;
   return v_notes;
@@ -57,12 +57,12 @@ end $$;
 
 -- It locks the hotels that lack one, or with `p_locks_all` every hotel that the places name, until the import ends.
 create or replace function stock.create_missing_room_types(p_actor_id bigint, p_places jsonb, p_locks_all boolean)
-returns stock.remark[]
+returns core.remark[]
 language plpgsql volatile as $$
 declare
   v_missing record;
   v_room_type stock.room_type;
-  v_notes stock.remark[] := '{}';
+  v_notes core.remark[] := '{}';
 begin
   perform stock.lock_hotels(array(
     select hotel_ids[1] from stock.match_places(p_places)
@@ -79,7 +79,7 @@ begin
     values (v_missing.hotel_id, v_missing.name, left(v_missing.name, 64))
     returning * into v_room_type;
     perform core.record(p_actor_id, 'CREATE_ROOM_TYPE', 'room_type', v_room_type.id, stock.room_type_json(v_room_type));
-    v_notes := array_append(v_notes, stock.remark_at(v_missing.place, 'roomType', 'IMPORT_NEW_ROOM_TYPE',
+    v_notes := array_append(v_notes, core.remark_at(v_missing.place, 'roomType', 'IMPORT_NEW_ROOM_TYPE',
       v_missing.place ->> 'hotel', v_missing.name));
   end loop;
   return v_notes;
@@ -87,32 +87,32 @@ end $$;
 
 -- Null unless the place could mean several things.
 create or replace function stock.ambiguity(p_place jsonb, p_hotel_ids bigint[], p_room_type_ids bigint[])
-returns stock.remark
+returns core.remark
 language sql immutable as $$
   select case
     when cardinality(p_hotel_ids) > 1
-      then stock.remark_at(p_place, 'hotel', 'IMPORT_HOTEL_AMBIGUOUS', p_place ->> 'hotel')
+      then core.remark_at(p_place, 'hotel', 'IMPORT_HOTEL_AMBIGUOUS', p_place ->> 'hotel')
     when cardinality(p_room_type_ids) > 1
-      then stock.remark_at(p_place, 'roomType', 'IMPORT_ROOM_TYPE_AMBIGUOUS', p_place ->> 'roomType')
+      then core.remark_at(p_place, 'roomType', 'IMPORT_ROOM_TYPE_AMBIGUOUS', p_place ->> 'roomType')
   end
 $$;
 
 -- Finds or creates the places' room types.
 create or replace function stock.settle_places(
   p_actor_id bigint, p_places jsonb, p_locks_all boolean,
-  out o_room_type_ids bigint[], out o_totals jsonb, out o_problems stock.remark[], out o_notes stock.remark[]
+  out o_room_type_ids bigint[], out o_totals jsonb, out o_problems core.remark[], out o_notes core.remark[]
 )
 language plpgsql volatile as $$
 declare
-  v_hotels constant stock.remark[] := stock.create_missing_hotels(p_actor_id, p_places);
-  v_room_types constant stock.remark[] := stock.create_missing_room_types(p_actor_id, p_places, p_locks_all);
+  v_hotels constant core.remark[] := stock.create_missing_hotels(p_actor_id, p_places);
+  v_room_types constant core.remark[] := stock.create_missing_room_types(p_actor_id, p_places, p_locks_all);
 begin
   o_totals := jsonb_build_object('newHotels', cardinality(v_hotels), 'newRoomTypes', cardinality(v_room_types));
   select array_agg(case when cardinality(room_type_ids) = 1 then room_type_ids[1] end order by place_no),
     array_agg(coalesce(stock.ambiguity(place, hotel_ids, room_type_ids),
-        stock.remark_at(place, 'hotel', 'IMPORT_HOTEL_NEEDS_CITY', place ->> 'hotel')))
+        core.remark_at(place, 'hotel', 'IMPORT_HOTEL_NEEDS_CITY', place ->> 'hotel')))
       filter (where cardinality(room_type_ids) is distinct from 1),
-    v_hotels || v_room_types || array_agg(stock.remark_at(place, 'settleType', 'IMPORT_SETTLE_TYPE_KEPT', h.name))
+    v_hotels || v_room_types || array_agg(core.remark_at(place, 'settleType', 'IMPORT_SETTLE_TYPE_KEPT', h.name))
       filter (where h.settle_type <> place ->> 'settleType')
   into o_room_type_ids, o_problems, o_notes
   from stock.match_places(p_places) left join stock.hotel h on h.id = hotel_ids[1] and cardinality(hotel_ids) = 1;

@@ -31,7 +31,7 @@ $$;
 
 -- Rows may each say something of one night, but never two different things of one value.
 create or replace function stock.rate_conflicts(p_rates stock.rate[], p_room_type_ids bigint[], p_sheets jsonb)
-returns stock.remark[]
+returns core.remark[]
 language sql immutable as $$
   with conflict as (
     select night, min(array[sheet_no, row_no]) as earlier, max(array[sheet_no, row_no]) as later
@@ -43,8 +43,8 @@ language sql immutable as $$
   )
   select array(
     select distinct on (later) (p_sheets ->> later[1], later[2], null, 'RATE_CONFLICT',
-      array[to_char(night, 'YYYY-MM-DD'), p_sheets ->> earlier[1], earlier[2]::text])::stock.remark
-    from conflict order by later, night limit stock.most_reported())
+      array[to_char(night, 'YYYY-MM-DD'), p_sheets ->> earlier[1], earlier[2]::text])::core.remark
+    from conflict order by later, night limit core.most_reported())
 $$;
 
 -- Every night of every row, with the values that the calendar would then have. Where rows share a night each carries
@@ -128,7 +128,7 @@ end $$;
 -- `p_compared_version` is null if the caller holds the hotels already.
 create or replace function stock.apply_rates(
   p_actor_id bigint, p_places jsonb, p_rates stock.rate[], p_shared_ids bigint[], p_plain_ids bigint[], p_sheets jsonb,
-  p_writes boolean, p_compared_version text, out o_tally jsonb, out o_problems stock.remark[]
+  p_writes boolean, p_compared_version text, out o_tally jsonb, out o_problems core.remark[]
 )
 language plpgsql volatile set enable_nestloop = off set enable_mergejoin = off as $$
 declare
@@ -168,14 +168,14 @@ begin
           'outcome', ('{refused,changed,new,unchanged}'::text[])[outcome],
           'subject', concat_ws(' ', p_places -> place_no - 1 ->> 'hotel', p_places -> place_no - 1 ->> 'roomType'))
         from (
-          select * from sheet_row where outcome > 1 order by outcome, sheet_no, row_no limit stock.most_reported()
+          select * from sheet_row where outcome > 1 order by outcome, sheet_no, row_no limit core.most_reported()
         ) shown)),
     case when min(outcome) = 1 then array(
       select distinct on (sheet_no, row_no, column_name) (
         p_sheets ->> sheet_no, row_no, column_name, 'TOTAL_BELOW_HELD',
         array[p_places -> place_no - 1 ->> 'hotel', p_places -> place_no - 1 ->> 'roomType',
-          to_char(night, 'YYYY-MM-DD'), total::text, held::text])::stock.remark
-      from change where outcome = 1 order by sheet_no, row_no, column_name, night limit stock.most_reported()) end,
+          to_char(night, 'YYYY-MM-DD'), total::text, held::text])::core.remark
+      from change where outcome = 1 order by sheet_no, row_no, column_name, night limit core.most_reported()) end,
     array_agg((room_type_id, night, total, held, proto_price, settlement_price, list_price, stop_sell, release_days)
       ::stock.calendar) filter (where outcome = 2 and writes and p_writes),
     (select jsonb_object_agg(room_type_id, detail) from (
@@ -218,17 +218,17 @@ begin
 end $$;
 
 -- What stock.set_calendar would refuse too.
-create or replace function stock.rates_out_of_range(p_rates stock.rate[], p_sheets jsonb) returns stock.remark[]
+create or replace function stock.rates_out_of_range(p_rates stock.rate[], p_sheets jsonb) returns core.remark[]
 language sql immutable as $$
   select array(
-    select (p_sheets ->> sheet_no, row_no, null, fault[1], fault[2:])::stock.remark
+    select (p_sheets ->> sheet_no, row_no, null, fault[1], fault[2:])::core.remark
     from unnest(p_rates), lateral (select case
       when last_night - first_night >= 1100 then '{RATE_RANGE_TOO_LONG,1100}'
       when release_days not between 0 and 3650 then '{FIELD_OUT_OF_RANGE,releaseDays,0,3650}'
       when total not between 0 and 1000000 then '{FIELD_OUT_OF_RANGE,total,0,1000000}'
       when least(proto_price, settlement_price, list_price) < 0 then '{FIELD_NOT_MONEY,price}'::text[]
     end) checked (fault)
-    where fault is not null limit stock.most_reported())
+    where fault is not null limit core.most_reported())
 $$;
 
 -- Does an import's work, and undoes a preview's. Unless `p_locks_first`, it locks no hotel until it has compared.
@@ -245,7 +245,7 @@ declare
   v_shared_ids bigint[];
   v_plain_ids bigint[];
   v_applied record;
-  v_problems stock.remark[];
+  v_problems core.remark[];
   v_tally jsonb;
 begin
   begin
@@ -278,12 +278,12 @@ begin
       perform core.record(p_actor_id, 'IMPORT_RATES', 'import', 0, v_tally -> 'totals' || jsonb_build_object(
         'fileName', p_findings -> 'file_name', 'roomTypeIds', v_places.o_room_type_ids));
     end if;
-    perform stock.undo_preview(p_preview);
+    perform core.undo_preview(p_preview);
   exception
     when sqlstate 'HF001' then null;
     when lock_not_available or deadlock_detected then perform core.fail_busy(sqlstate);
   end;
-  return stock.conclude_import(p_findings, v_problems || v_applied.o_problems, v_places.o_notes, v_tally, p_preview);
+  return core.conclude_import(p_findings, v_problems || v_applied.o_problems, v_places.o_notes, v_tally, p_preview);
 end $$;
 
 create or replace function stock.import_rates(

@@ -1,22 +1,22 @@
 -- What every import shares: remarks on cells, the report, and refusing a whole file.
 --
 -- An import does its work for real inside one block, so a preview meets exactly the rules that a load does.
--- stock.undo_preview then rolls that block back, and stock.conclude_import refuses a load that met a problem.
+-- core.undo_preview then rolls that block back, and core.conclude_import refuses a load that met a problem.
 
-create or replace function stock.most_reported() returns integer
+create or replace function core.most_reported() returns integer
 language sql immutable as $$
   select 1000
 $$;
 
 -- `p_entry` is read from a row, and has `at`: {"sheet", "row", "columns": {field: letter}}.
-create or replace function stock.remark_at(p_entry jsonb, p_field text, p_error text, variadic p_args text[] = '{}')
-returns stock.remark
+create or replace function core.remark_at(p_entry jsonb, p_field text, p_error text, variadic p_args text[] = '{}')
+returns core.remark
 language sql immutable as $$
   select p_entry #>> '{at,sheet}', (p_entry #>> '{at,row}')::integer, p_entry #> '{at,columns}' ->> p_field, p_error,
     p_args
 $$;
 
-create or replace function stock.undo_preview(p_preview boolean) returns void
+create or replace function core.undo_preview(p_preview boolean) returns void
 language plpgsql volatile as $$
 begin
   if p_preview then
@@ -25,7 +25,7 @@ begin
 end $$;
 
 -- The reader's remarks and ours, in the file's order and in both languages.
-create or replace function stock.word_remarks(p_findings jsonb, p_kind text, p_remarks stock.remark[]) returns jsonb
+create or replace function core.word_remarks(p_findings jsonb, p_kind text, p_remarks core.remark[]) returns jsonb
 language sql stable as $$
   select coalesce(jsonb_agg(jsonb_build_object(
     'sheet', sheet, 'row', row_no, 'cell', concat(column_name) || row_no, 'code', code,
@@ -33,24 +33,24 @@ language sql stable as $$
   from (
     select r.*, e.code, e.message_zh, e.message_en
     from (
-      select * from jsonb_populate_recordset(null::stock.remark, p_findings -> p_kind)
+      select * from jsonb_populate_recordset(null::core.remark, p_findings -> p_kind)
       union
       select * from unnest(p_remarks)
     ) r
     join core.error e on e.name = r.error
     order by array_position(array(select jsonb_array_elements_text(p_findings -> 'sheets')), r.sheet), r.row_no,
       length(r.column_name), r.column_name, r.error
-    limit stock.most_reported()
+    limit core.most_reported()
   ) ordered
 $$;
 
 -- Refuses with the first problem's code, and a line for each of the first problems.
-create or replace function stock.fail_import(p_problems jsonb) returns void
+create or replace function core.fail_import(p_problems jsonb) returns void
 language plpgsql volatile as $$
 declare
   v_most_listed constant integer := 20;
   v_count constant text := jsonb_array_length(p_problems)
-    || case when jsonb_array_length(p_problems) >= stock.most_reported() then '+' else '' end;
+    || case when jsonb_array_length(p_problems) >= core.most_reported() then '+' else '' end;
   v_zh text;
   v_en text;
 begin
@@ -65,19 +65,19 @@ begin
 end $$;
 
 -- `p_tally` is {"new", "changed", "unchanged", "totals", "rows"}.
-create or replace function stock.conclude_import(
-  p_findings jsonb, p_problems stock.remark[], p_notes stock.remark[], p_tally jsonb, p_preview boolean
+create or replace function core.conclude_import(
+  p_findings jsonb, p_problems core.remark[], p_notes core.remark[], p_tally jsonb, p_preview boolean
 ) returns jsonb
 language plpgsql volatile as $$
 declare
-  v_problems constant jsonb := stock.word_remarks(p_findings, 'problems', p_problems);
+  v_problems constant jsonb := core.word_remarks(p_findings, 'problems', p_problems);
 begin
   if v_problems <> '[]' and p_preview is not true then
-    perform stock.fail_import(v_problems);
+    perform core.fail_import(v_problems);
   end if;
   return p_tally || jsonb_build_object(
     'preview', p_preview is true,
     'refused', (select count(distinct (p -> 'sheet', p -> 'row')) from jsonb_array_elements(v_problems) p),
     'problems', v_problems,
-    'notes', stock.word_remarks(p_findings, 'notes', p_notes));
+    'notes', core.word_remarks(p_findings, 'notes', p_notes));
 end $$;

@@ -1,0 +1,2 @@
+-- The import report serves every domain.
+alter type stock.remark set schema core;
