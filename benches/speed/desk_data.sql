@@ -5,8 +5,9 @@ set local session_replication_role = replica;
 insert into stock.hotel (name, city, settle_type) select '酒店' || n, '丽江', 'sign' from generate_series(1, 400) n;
 insert into stock.room_type (hotel_id, name, room_category)
 select (n - 1) / 5 + 1, '房型' || n, '标间' from generate_series(1, 2000) n;
-insert into stock.calendar (room_type_id, night, total, proto_price)
-select id, date '2027-01-01' + d, 1000000, 300 from stock.room_type, generate_series(0, 70) d order by id, d;
+insert into stock.calendar (room_type_id, night, total)
+select id, date '2027-01-01' + d, 1000000 from stock.room_type, generate_series(0, 70) d order by id, d;
+insert into stock.price (room_type_id, night, proto_price) select room_type_id, night, 300 from stock.calendar;
 insert into house.tour_order (order_no, created_by, created_at)
 select 'B-' || n, core.system_actor(), now() from generate_series(1, 100000) n;
 insert into house.requirement (order_id, status, start_date, night_count, claimer_id)

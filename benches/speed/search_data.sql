@@ -18,8 +18,9 @@ insert into stock.hotel (name, city, settle_type)
 select '酒店' || n, '城市' || (n - 1) % 10, 'sign' from generate_series(1, 150) n;
 insert into stock.room_type (hotel_id, name, room_category)
 select (n - 1) / 5 + 1, '房型' || n, '标间' from generate_series(1, 750) n;
-insert into stock.calendar (room_type_id, night, total, proto_price, release_days)
-select id, today + d, 50, 300, 7 from core.today() today, stock.room_type, generate_series(0, 70) d order by id, d;
+insert into stock.calendar (room_type_id, night, total, release_days)
+select id, today + d, 50, 7 from core.today() today, stock.room_type, generate_series(0, 70) d order by id, d;
+insert into stock.price (room_type_id, night, proto_price) select room_type_id, night, 300 from stock.calendar;
 
 create temporary table orders on commit drop as
 select n as id, age, today + 60 - age / 150 as start_date,

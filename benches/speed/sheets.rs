@@ -1,6 +1,6 @@
 //! Importing a year of rooms and prices over HTTP, beside a bare COPY of the same nights.
 //!
-//! The COPY is of a finished file, read by the server, into a table with the calendar's columns, key and check.
+//! The COPY is of a finished file, read by the server, into one table with a night's counts and prices, a key and a check.
 //! Every import starts on an empty catalogue and a new process, so it creates its hotels and its memory is its own.
 
 use std::fmt::Write;
@@ -39,7 +39,7 @@ pub async fn run(rig: &Rig) {
         let file = file_of(form, hotels);
         let (mut ours, mut bare) = (Vec::new(), Vec::new());
         for _ in 0..rounds {
-            let empty = "truncate stock.hotel, stock.room_type, stock.calendar cascade";
+            let empty = "truncate stock.hotel, stock.room_type, stock.calendar, stock.price cascade";
             product.sql.corrupt(empty).await;
             product.server = Instance::serve(&product.url, "");
             ours.push(import(&product, &token, &file, hotels * ROOM_TYPES * NIGHTS).await);
@@ -72,8 +72,9 @@ async fn import(product: &Product, token: &str, file: &[u8], new_nights: usize) 
 async fn copy(product: &Product) -> f64 {
     let folder: String = product.sql.value("show data_directory").await;
     let prepare = format!(
-        "create table bare (like stock.calendar including all) with (fillfactor = 70);
-         copy stock.calendar to '{folder}/nights.copy'"
+        "create table bare (like stock.priced_night, primary key (room_type_id, night), check (held between 0 and total))
+           with (fillfactor = 70);
+         copy (table stock.priced_night order by room_type_id, night) to '{folder}/nights.copy'"
     );
     product.sql.run(&prepare).await;
     let started = Instant::now();

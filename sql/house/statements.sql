@@ -10,7 +10,7 @@ begin
   insert into house.sold_night (hotel_id, room_type_id, stay_date, room_count, order_no, settle_type, settlement_price,
     confirmation_no, guest_name, guest_phone, guest_count)
   select h.id, t.id, p_check_in + i, p_rooms, p_order_no, h.settle_type,
-    (select coalesce(settlement_price, proto_price) from stock.calendar
+    (select coalesce(settlement_price, proto_price) from stock.price
       where room_type_id = p_room_type_id and night = p_check_in + i),
     p_confirmation_no, p_guest_name, p_guest_phone, p_guest_count
   from stock.room_type t join stock.hotel h on h.id = t.hotel_id, generate_series(0, p_check_out - p_check_in - 1) i

@@ -70,12 +70,12 @@ begin
   v_is_suspended := sale.is_suspended(stock.hotel_of(p_room_type_id));
   return (
     select coalesce(jsonb_agg(jsonb_build_object(
-      'date', v_from + i, 'listPrice', c.list_price,
+      'date', v_from + i, 'listPrice', p.list_price,
       'roomsLeft', case when v_is_suspended then 0
         else sale.rooms_left(p_campaign_id, p_room_type_id, v_channel_id, v_from + i, v_from + i + 1, 1, 1) end
     ) order by i), '[]')
     from generate_series(0, v_campaign.stay_to - v_from) i
-    left join stock.calendar c on c.room_type_id = p_room_type_id and c.night = v_from + i);
+    left join stock.price p on p.room_type_id = p_room_type_id and p.night = v_from + i);
 end $$;
 
 -- Another's order reads as one that does not exist.

@@ -7,6 +7,30 @@ insert into core.error (code, name, retryable, message_zh, message_en) values
 call core.guard('stock.calendar',
   'Call stock.set_calendar for rooms and prices. `held` follows house.submit, house.update_placement and house.clear.');
 
+-- Adds the nights that are missing, with no rooms. The caller holds the hotel.
+-- ON CONFLICT would wait for whoever is booking one of the others.
+create or replace function stock.add_nights(p_room_type_id bigint, p_dates date[]) returns void
+language sql volatile as $$
+  insert into stock.calendar (room_type_id, night)
+  select p_room_type_id, wanted from unnest(p_dates) wanted
+  where not exists (select from stock.calendar where room_type_id = p_room_type_id and night = wanted)
+$$;
+
+-- A null leaves a value as it is. The caller holds the hotel, and has added the nights.
+create or replace function stock.write_counts(
+  p_room_type_id bigint, p_dates date[], p_total integer, p_stop_sell boolean, p_release_days integer
+) returns void
+language plpgsql volatile as $$
+begin
+  perform stock.lock_nights(array(select (p_room_type_id, night)::stock.room_night from unnest(p_dates) night));
+  perform stock.fail_night('TOTAL_BELOW_HELD', room_type_id, night, p_total, held) from stock.calendar
+  where room_type_id = p_room_type_id and night = any (p_dates) and held > p_total order by night;
+  update stock.calendar
+  set total = coalesce(p_total, total), stop_sell = coalesce(p_stop_sell, stop_sell),
+    release_days = coalesce(p_release_days, release_days)
+  where room_type_id = p_room_type_id and night = any (p_dates);
+end $$;
+
 -- A null leaves a value as it is; `p_unset` names prices to make unknown again. Weekdays are 1 (Monday) to 7.
 create or replace function stock.set_calendar(
   p_actor_id bigint, p_room_type_id bigint, p_from date, p_to date, p_weekdays integer[] = null,
@@ -19,8 +43,8 @@ declare
   v_terms constant jsonb :=
     stock.night_terms(p_total, p_proto_price, p_settlement_price, p_list_price, p_stop_sell, p_release_days);
   v_fields text[];
-  v_nights stock.room_night[];
-  v_before stock.calendar[];
+  v_dates date[];
+  v_before stock.priced_night[];
 begin
   perform core.begin_command(p_actor_id, 'stock.set_calendar');
   perform core.check_date_range(p_from, p_to, 1100);
@@ -34,44 +58,33 @@ begin
   end if;
   v_fields := core.edited(v_terms, p_unset);
 
-  v_nights := array(
-    select (p_room_type_id, p_from + i)::stock.room_night from generate_series(0, p_to - p_from) i
+  v_dates := array(
+    select p_from + i from generate_series(0, p_to - p_from) i
     where p_weekdays is null or extract(isodow from p_from + i) = any (p_weekdays));
-  if v_nights = '{}' then
+  if v_dates = '{}' then
     perform core.fail('WEEKDAYS_MATCH_NO_NIGHT', to_char(p_from, 'YYYY-MM-DD'), to_char(p_to, 'YYYY-MM-DD'));
   end if;
   perform stock.lock_hotels(array[stock.hotel_of(p_room_type_id)]);
-  perform stock.lock_nights(v_nights);
-  perform stock.check_nights_seen(p_room_type_id, p_version, v_nights, v_fields);
-  v_before := stock.calendar_rows(p_room_type_id, p_from, p_to);
+  perform stock.check_nights_seen(p_room_type_id, p_version, v_dates, v_fields);
+  v_before := stock.priced_nights(p_room_type_id, p_from, p_to);
 
-  perform stock.fail_night('TOTAL_BELOW_HELD', room_type_id, night, p_total, c.held)
-  from unnest(v_nights) join stock.calendar c using (room_type_id, night)
-  where c.held > p_total order by night;
-
-  insert into stock.calendar as c
-    (room_type_id, night, total, proto_price, settlement_price, list_price, stop_sell, release_days)
-  select room_type_id, night, coalesce(p_total, 0), p_proto_price, p_settlement_price, p_list_price,
-    coalesce(p_stop_sell, false), coalesce(p_release_days, 0)
-  from unnest(v_nights)
-  on conflict (room_type_id, night) do update set
-    total = coalesce(p_total, c.total),
-    proto_price = coalesce(p_proto_price, case when 'protoPrice' <> all (v_unset) then c.proto_price end),
-    settlement_price
-      = coalesce(p_settlement_price, case when 'settlementPrice' <> all (v_unset) then c.settlement_price end),
-    list_price = coalesce(p_list_price, case when 'listPrice' <> all (v_unset) then c.list_price end),
-    stop_sell = coalesce(p_stop_sell, c.stop_sell),
-    release_days = coalesce(p_release_days, c.release_days);
+  perform stock.add_nights(p_room_type_id, v_dates);
+  if num_nonnulls(p_proto_price, p_settlement_price, p_list_price) > 0 or v_unset <> '{}' then
+    perform stock.write_prices(p_room_type_id, v_dates, p_proto_price, p_settlement_price, p_list_price, v_unset);
+  end if;
+  if num_nonnulls(p_total, p_stop_sell, p_release_days) > 0 then
+    perform stock.write_counts(p_room_type_id, v_dates, p_total, p_stop_sell, p_release_days);
+  end if;
 
   perform core.record(p_actor_id, 'SET_CALENDAR', 'room_type', p_room_type_id, jsonb_strip_nulls(v_terms
     || jsonb_build_object('from', p_from, 'to', p_to, 'weekdays', p_weekdays, 'unset', p_unset)
-    || stock.night_changes(v_before, stock.calendar_rows(p_room_type_id, p_from, p_to))));
+    || stock.night_changes(v_before, stock.priced_nights(p_room_type_id, p_from, p_to))));
 end $$;
 call core.expose('stock.set_calendar', stock.keepers(),
   'Set rooms, prices and restrictions over a range of nights. What is left out stays.');
 
 -- Writes terms agreed for one booking back to the catalogue; a null writes nothing.
--- The caller holds the hotel and the night.
+-- The caller holds the hotel.
 create or replace function stock.write_back(
   p_actor_id bigint, p_room_type_id bigint, p_night date, p_proto_price numeric, p_settlement_price numeric,
   p_settle_type text
@@ -79,7 +92,7 @@ create or replace function stock.write_back(
 language plpgsql volatile as $$
 declare
   v_hotel_id constant bigint := stock.hotel_of(p_room_type_id);
-  v_before stock.calendar[];
+  v_before stock.priced_night[];
 begin
   if p_settle_type is not null then
     update stock.hotel set settle_type = p_settle_type where id = v_hotel_id and settle_type <> p_settle_type;
@@ -87,15 +100,12 @@ begin
       jsonb_build_object('settleType', p_settle_type, 'changed', array(select 'settleType' where found)));
   end if;
   if num_nonnulls(p_proto_price, p_settlement_price) > 0 then
-    v_before := stock.calendar_rows(p_room_type_id, p_night, p_night);
-    insert into stock.calendar as c (room_type_id, night, proto_price, settlement_price)
-    values (p_room_type_id, p_night, p_proto_price, p_settlement_price)
-    on conflict (room_type_id, night) do update set
-      proto_price = coalesce(p_proto_price, c.proto_price),
-      settlement_price = coalesce(p_settlement_price, c.settlement_price);
+    v_before := stock.priced_nights(p_room_type_id, p_night, p_night);
+    perform stock.add_nights(p_room_type_id, array[p_night]);
+    perform stock.write_prices(p_room_type_id, array[p_night], p_proto_price, p_settlement_price);
     perform core.record(p_actor_id, 'SYNC_PRICE', 'room_type', p_room_type_id, jsonb_strip_nulls(jsonb_build_object(
       'date', p_night, 'protoPrice', p_proto_price, 'settlementPrice', p_settlement_price))
-      || stock.night_changes(v_before, stock.calendar_rows(p_room_type_id, p_night, p_night)));
+      || stock.night_changes(v_before, stock.priced_nights(p_room_type_id, p_night, p_night)));
   end if;
 end $$;
 
@@ -103,10 +113,11 @@ create or replace function stock.nights_json(p_room_type_id bigint, p_from date,
 language sql stable as $$
   select coalesce(jsonb_agg(jsonb_build_object(
     'date', c.night, 'total', c.total, 'held', c.held, 'available', c.total - c.held, 'bookable', stock.bookable(c),
-    'protoPrice', c.proto_price, 'settlementPrice', c.settlement_price, 'listPrice', c.list_price,
+    'protoPrice', p.proto_price, 'settlementPrice', p.settlement_price, 'listPrice', p.list_price,
     'stopSell', c.stop_sell, 'releaseDays', c.release_days,
     'version', (select core.version('room_type', array[p_room_type_id]))) order by c.night), '[]')
-  from stock.calendar c where c.room_type_id = p_room_type_id and c.night between p_from and p_to
+  from stock.calendar c left join stock.price p using (room_type_id, night)
+  where c.room_type_id = p_room_type_id and c.night between p_from and p_to
 $$;
 
 create or replace function stock.read_calendar(p_actor_id bigint, p_room_type_id bigint, p_from date, p_to date)

@@ -2,6 +2,7 @@
 \ir locks.sql
 \ir hotels.sql
 \ir ledger.sql
+\ir prices.sql
 \ir night_changes.sql
 \ir calendar.sql
 \ir holders.sql

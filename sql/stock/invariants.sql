@@ -12,8 +12,13 @@ select 'holds_within_total', format('room type %s on %s', room_type_id, night),
 from open_holds h left join stock.calendar c using (room_type_id, night)
 where h.rooms > coalesce(c.total, 0);
 
--- In place of a foreign key. Room types are never deleted, and every writer looks its room type up.
+-- In place of foreign keys. Room types and nights are never deleted, and every writer looks its own up.
 create or replace view stock.calendar_violations (invariant, subject, detail) as
 select 'night_has_its_room_type', 'room type ' || room_type_id, format('it is missing, but has %s nights', count(*))
 from stock.calendar c where not exists (select from stock.room_type t where t.id = c.room_type_id)
+group by room_type_id
+union all
+select 'price_has_its_night', 'room type ' || room_type_id, format('%s of its prices have no calendar row', count(*))
+from stock.price p
+where not exists (select from stock.calendar c where (c.room_type_id, c.night) = (p.room_type_id, p.night))
 group by room_type_id;

@@ -76,14 +76,17 @@ begin
       group by room_type_id, night having sum(rooms) <> 0));
   end if;
   -- After a wait, PostgreSQL works `held` out again from the new row.
+  with move as (
+    select room_type_id, night, sum(rooms)::integer as rooms from unnest(v_moves)
+    group by room_type_id, night having sum(rooms) <> 0
+  ), locked as (
+    select m.* from move m join stock.calendar c using (room_type_id, night)
+    order by stock.period(night) desc, room_type_id, night for no key update of c
+  )
   update stock.calendar c
   set held = c.held + case when m.rooms <= stock.bookable(c) then m.rooms
     else stock.fail_short(c.room_type_id, c.night, m.rooms, v_moves) end
-  from (
-    select room_type_id, night, sum(rooms)::integer as rooms from unnest(v_moves)
-    group by room_type_id, night having sum(rooms) <> 0 order by stock.period(night) desc, room_type_id, night
-  ) m
-  where c.room_type_id = m.room_type_id and c.night = m.night;
+  from locked m where c.room_type_id = m.room_type_id and c.night = m.night;
 exception when lock_not_available or deadlock_detected then
   perform core.fail_busy(sqlstate, 'room type ' || v_moves[1].room_type_id);
 end $$;

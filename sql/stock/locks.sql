@@ -1,8 +1,8 @@
 -- Row locks on the catalogue: hotels first, then calendar rows. They are taken one at a time, because
 -- lock_timeout counts per lock and each wait may have only the time that is left.
 
--- Nights are locked by period, the latest first, and within one by room type and night. A large import holds each
--- night from when it writes it until it commits, so it holds most briefly the nights that are being booked now.
+-- Nights are locked by period, the latest first, and within one by room type and night. An import holds each night
+-- whose counts it changes from then until it commits, so it holds most briefly the nights that are being booked now.
 create or replace function stock.period(p_night date) returns integer
 language sql immutable as $$
   select (p_night - date '2000-01-01') / 30
@@ -53,11 +53,13 @@ exception when lock_not_available or deadlock_detected then
 end $$;
 
 -- Waits only briefly, and returns the nights that it could not lock.
+-- The planner's settings keep it to a look-up for each night.
 create or replace function stock.try_lock_nights(p_nights stock.room_night[]) returns stock.room_night[]
-language plpgsql volatile set lock_timeout = '100ms' as $$
+language plpgsql volatile
+set lock_timeout = '100ms' set enable_seqscan = off set enable_hashjoin = off set enable_mergejoin = off as $$
 begin
-  perform from (select * from unnest(p_nights) order by stock.period(night) desc, room_type_id, night) w,
-    lateral (select from stock.calendar where room_type_id = w.room_type_id and night = w.night for no key update) won;
+  perform from unnest(p_nights) join stock.calendar c using (room_type_id, night)
+  order by stock.period(night) desc, room_type_id, night for no key update of c;
   return '{}';
 exception when lock_not_available or deadlock_detected then
   return array(

@@ -24,7 +24,7 @@ $$;
 
 -- A bit for each term that differs, because an import groups millions of nights by it. A new night's row is null.
 create or replace function stock.changed_bits(
-  p_before stock.calendar, p_total integer, p_proto_price numeric, p_settlement_price numeric, p_list_price numeric,
+  p_before stock.priced_night, p_total integer, p_proto_price numeric, p_settlement_price numeric, p_list_price numeric,
   p_stop_sell boolean, p_release_days integer
 ) returns integer
 language sql immutable as $$
@@ -34,6 +34,16 @@ language sql immutable as $$
     + 8 * (p_list_price is distinct from p_before.list_price)::integer
     + 16 * (p_stop_sell <> coalesce(p_before.stop_sell, false))::integer
     + 32 * (p_release_days <> coalesce(p_before.release_days, 0))::integer
+$$;
+
+create or replace function stock.changes_counts(p_bits integer) returns boolean
+language sql immutable as $$
+  select p_bits & (1 + 16 + 32) <> 0
+$$;
+
+create or replace function stock.changes_prices(p_bits integer) returns boolean
+language sql immutable as $$
+  select p_bits & (2 + 4 + 8) <> 0
 $$;
 
 -- For an audit row. Each of `p_bits` says what changed on the nights at its place in `p_nights`.
@@ -48,12 +58,14 @@ language sql stable set datestyle = iso as $$
   ) by_field
 $$;
 
-create or replace function stock.calendar_rows(p_room_type_id bigint, p_from date, p_to date) returns stock.calendar[]
+create or replace function stock.priced_nights(p_room_type_id bigint, p_from date, p_to date)
+returns stock.priced_night[]
 language sql stable as $$
-  select array(select c from stock.calendar c where room_type_id = p_room_type_id and night between p_from and p_to)
+  select array(select n from stock.priced_night n where room_type_id = p_room_type_id and night between p_from and p_to)
 $$;
 
-create or replace function stock.night_changes(p_before stock.calendar[], p_after stock.calendar[]) returns jsonb
+create or replace function stock.night_changes(p_before stock.priced_night[], p_after stock.priced_night[])
+returns jsonb
 language sql stable as $$
   select stock.changed_nights(array_agg(bits), array_agg(nights)) from (
     select range_agg(daterange(a.night, a.night + 1)) as nights,
@@ -77,12 +89,12 @@ $$;
 
 -- Refuses, naming the first such night, if any of these fields has changed on any of these nights.
 create or replace function stock.check_nights_seen(
-  p_room_type_id bigint, p_version text, p_nights stock.room_night[], p_fields text[]
+  p_room_type_id bigint, p_version text, p_dates date[], p_fields text[]
 ) returns void
 language sql stable as $$
   select stock.fail_stale_night(change, fields, night) from (
     select u.change, n.night, array_agg(u.field order by u.field) as fields
-    from stock.unseen_nights(array[p_room_type_id], p_version) u join unnest(p_nights) n on u.nights @> n.night
+    from stock.unseen_nights(array[p_room_type_id], p_version) u join unnest(p_dates) n (night) on u.nights @> n.night
     where u.field = any (p_fields) group by u.change, n.night order by n.night, (u.change).id desc limit 1
   ) earliest
 $$;

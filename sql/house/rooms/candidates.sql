@@ -29,7 +29,7 @@ begin
       'dayNumber', n.day_number, 'stayDate', n.stay_date, 'city', n.city, 'roomCount', n.room_count,
       'candidates', array(
         select jsonb_build_object('hotelId', h.id, 'hotelName', h.name, 'settleType', h.settle_type,
-          'roomTypeId', t.id, 'roomTypeName', t.name, 'roomCategory', t.room_category, 'protoPrice', c.proto_price,
+          'roomTypeId', t.id, 'roomTypeName', t.name, 'roomCategory', t.room_category, 'protoPrice', p.proto_price,
           'settlementPrice', price, 'bookable', bookable,
           'hasAllotment', coalesce(c.total, 0) > 0, 'stopSell', coalesce(c.stop_sell, false),
           'releaseDate', c.night - nullif(c.release_days, 0), 'lastUsedOn', h.last_used_on,
@@ -37,8 +37,9 @@ begin
         from hotel h
         join stock.room_type t on t.hotel_id = h.id
         left join stock.calendar c on c.room_type_id = t.id and c.night = n.stay_date
+        left join stock.price p on p.room_type_id = t.id and p.night = n.stay_date
         cross join lateral (
-          select coalesce(c.settlement_price, c.proto_price), coalesce(stock.bookable(c), 0)) terms (price, bookable)
+          select coalesce(p.settlement_price, p.proto_price), coalesce(stock.bookable(c), 0)) terms (price, bookable)
         where h.city_key = n.city_key
         order by bookable < n.room_count, price, t.id)) order by n.day_number)
     from night n

@@ -19,7 +19,7 @@ language sql stable as $$
     i.remark, i.replace_reason
   from unnest(p_items) with ordinality i
   left join lateral (
-    select proto_price, settlement_price from stock.calendar
+    select proto_price, settlement_price from stock.price
     where room_type_id = i.room_type_id and night = p_start_date + i.day_number - 1
     offset 0 -- One probe an item, whatever the statistics say.
   ) c on true
@@ -47,20 +47,14 @@ begin
   return v_rows;
 end $$;
 
--- Applies the items' sync flags. It locks every night that the command goes on to touch, because locking the
--- priced nights now and the held ones later would break the lock order.
+-- Applies the items' sync flags.
 create or replace function house.sync_catalogue(
-  p_actor_id bigint, p_requirement house.requirement, p_items house.item[], p_released_ids bigint[]
+  p_actor_id bigint, p_requirement house.requirement, p_items house.item[]
 ) returns void
 language plpgsql volatile as $$
 begin
   perform stock.lock_hotels(array(
     select hotel_id from unnest(p_items) where sync_proto_price or sync_settlement_price or sync_settle_type));
-  perform stock.lock_nights(array(
-    select (room_type_id, p_requirement.start_date + day_number - 1)::stock.room_night from unnest(p_items)
-    union all
-    select (room_type_id, night)::stock.room_night from stock.hold
-    where holder_id = any (p_released_ids) and holder_kind = 'assignment' and released_at is null));
   perform stock.write_back(p_actor_id, room_type_id, p_requirement.start_date + day_number - 1,
     case when sync_proto_price then proto_price end,
     case when sync_settlement_price then settlement_price end,
@@ -112,7 +106,7 @@ begin
   end loop;
 
   if v_syncs then
-    perform house.sync_catalogue(p_actor_id, p_requirement, p_items, o_released_ids);
+    perform house.sync_catalogue(p_actor_id, p_requirement, p_items);
   end if;
 end $$;
 

@@ -116,7 +116,7 @@ returns numeric
 language plpgsql stable as $$
 begin
   return (
-    select sum(list_price) * p_rooms from stock.calendar
+    select sum(list_price) * p_rooms from stock.price
     where room_type_id = p_room_type_id and night >= p_check_in and night < p_check_out
     having count(list_price) = p_check_out - p_check_in);
 end $$;

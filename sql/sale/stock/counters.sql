@@ -49,7 +49,9 @@ language sql stable as $$
   union all
   select date '1999-12-01' - (p_check_in + i), p_rooms, coalesce((
     select stock.bookable(c) from stock.calendar c
-    where c.room_type_id = p_room_type_id and c.night = p_check_in + i and c.list_price is not null
+    where c.room_type_id = p_room_type_id and c.night = p_check_in + i
+      and (select p.list_price from stock.price p where (p.room_type_id, p.night) = (c.room_type_id, c.night))
+        is not null
       and (select p.is_short from sale.pms_night p where (p.room_type_id, p.night) = (c.room_type_id, c.night))
         is not true), 0)
   from generate_series(0, p_check_out - p_check_in - 1) i

@@ -28,7 +28,7 @@ begin
         select c.*, night - (row_number() over (
           partition by total, proto_price, settlement_price, list_price, stop_sell, release_days order by night
         ))::integer as run
-        from stock.calendar c where c.room_type_id = t.id and c.night between p_from and p_to
+        from stock.priced_night c where c.room_type_id = t.id and c.night between p_from and p_to
       ) nights
       group by run, total, proto_price, settlement_price, list_price, stop_sell, release_days
     ) r

@@ -59,15 +59,8 @@ create or replace function stock.compare_rates(
 )
 language sql stable as $$
   select n.sheet_no, n.row_no, n.column_name, n.place_no, n.writes,
-    case
-      when c.night is null then 3
-      when v.total < c.held then 1
-      when (v.total, v.proto_price, v.settlement_price, v.list_price, v.stop_sell, v.release_days) is distinct from
-        (c.total, c.proto_price, c.settlement_price, c.list_price, c.stop_sell, c.release_days) then 2
-      else 4
-    end,
-    n.room_type_id, n.night, c.held, v.*,
-    stock.changed_bits(c, v.total, v.proto_price, v.settlement_price, v.list_price, v.stop_sell, v.release_days)
+    case when c.night is null then 3 when v.total < c.held then 1 when changed.bits <> 0 then 2 else 4 end,
+    n.room_type_id, n.night, c.held, v.*, changed.bits
   from (
     select *, true as writes from stock.rate_nights(p_rates, p_plain_ids)
     union all
@@ -78,36 +71,36 @@ language sql stable as $$
     window w as (partition by room_type_id, night)
   ) n
   left join stock.calendar c on c.room_type_id = n.room_type_id and c.night = n.night
-    and c.room_type_id = any (p_plain_ids || p_shared_ids) and c.night between p_from and p_to,
+    and c.room_type_id = any (p_plain_ids || p_shared_ids) and c.night between p_from and p_to
+  left join stock.price p on p.room_type_id = n.room_type_id and p.night = n.night
+    and p.room_type_id = any (p_plain_ids || p_shared_ids) and p.night between p_from and p_to,
   lateral (
-    select coalesce(n.total, c.total, 0), nullif(coalesce(n.proto_price, c.proto_price), 'NaN'),
-      nullif(coalesce(n.settlement_price, c.settlement_price), 'NaN'),
-      nullif(coalesce(n.list_price, c.list_price), 'NaN'),
+    select coalesce(n.total, c.total, 0), nullif(coalesce(n.proto_price, p.proto_price), 'NaN'),
+      nullif(coalesce(n.settlement_price, p.settlement_price), 'NaN'),
+      nullif(coalesce(n.list_price, p.list_price), 'NaN'),
       coalesce(n.stop_sell, c.stop_sell, false), coalesce(n.release_days, c.release_days, 0)
-  ) v (total, proto_price, settlement_price, list_price, stop_sell, release_days)
+  ) v (total, proto_price, settlement_price, list_price, stop_sell, release_days),
+  lateral (
+    select stock.changed_bits(
+      (c.room_type_id, c.night, c.total, c.held, p.proto_price, p.settlement_price, p.list_price, c.stop_sell,
+        c.release_days)::stock.priced_night,
+      v.total, v.proto_price, v.settlement_price, v.list_price, v.stop_sell, v.release_days)
+  ) changed (bits)
 $$;
 
--- The caller holds the hotels, so only `held` can have moved, and that is looked at again under each row's lock.
--- A statement for each period takes those locks in the lock order: the settings leave the planner a nested loop over
--- the sorted nights, or over the primary key.
-create or replace function stock.rewrite_nights(p_nights stock.calendar[]) returns void
-language plpgsql volatile set enable_hashjoin = off set enable_mergejoin = off set enable_nestloop = on as $$
-declare
-  v_period record;
+-- The only writing of an import that a booking can wait for, so it comes last. The caller holds the hotels, so only
+-- `held` can have moved, and that is looked at again under each row's lock.
+-- Every night exists already. Unlike an UPDATE, an INSERT takes its rows in the order that it is given them.
+create or replace function stock.rewrite_counts(p_nights stock.calendar[]) returns void
+language plpgsql volatile as $$
 begin
   perform core.keep_long_try(), core.limit_wait();
-  for v_period in
-    select array_agg(n) as nights from unnest(p_nights) n
-    group by stock.period(night) order by stock.period(night) desc
-  loop
-    update stock.calendar c
-    set (proto_price, settlement_price, list_price, stop_sell, release_days)
-        = (n.proto_price, n.settlement_price, n.list_price, n.stop_sell, n.release_days),
-      total = case when n.total >= c.held then n.total
-        else stock.fail_night('TOTAL_BELOW_HELD', c.room_type_id, c.night, n.total, c.held) end
-    from (select * from unnest(v_period.nights) order by room_type_id, night) n
-    where c.room_type_id = n.room_type_id and c.night = n.night;
-  end loop;
+  insert into stock.calendar as c
+  select * from unnest(p_nights) order by stock.period(night) desc, room_type_id, night
+  on conflict (room_type_id, night) do update
+  set stop_sell = excluded.stop_sell, release_days = excluded.release_days,
+    total = case when excluded.total >= c.held then excluded.total
+      else stock.fail_night('TOTAL_BELOW_HELD', c.room_type_id, c.night, excluded.total, c.held) end;
 end $$;
 
 -- For an import that compared with no lock: locks the hotels that it changes, and raises HF002 if any of the file's
@@ -134,7 +127,7 @@ language plpgsql volatile set enable_nestloop = off set enable_mergejoin = off a
 declare
   v_from date;
   v_to date;
-  v_changed stock.calendar[];
+  v_recounted stock.calendar[];
   v_details jsonb;
   v_is_open boolean;
 begin
@@ -146,10 +139,20 @@ begin
       array(select distinct room_type_id from change where outcome in (2, 3)), p_plain_ids || p_shared_ids,
       p_compared_version) else p_writes end as is_open
   ), added as (
-    insert into stock.calendar
-      (room_type_id, night, total, proto_price, settlement_price, list_price, stop_sell, release_days)
-    select room_type_id, night, total, proto_price, settlement_price, list_price, stop_sell, release_days
+    insert into stock.calendar (room_type_id, night, total, stop_sell, release_days)
+    select room_type_id, night, total, stop_sell, release_days
     from change where (select is_open from gate) and writes and outcome = 3
+  ), priced as (
+    insert into stock.price (room_type_id, night, proto_price, settlement_price, list_price)
+    select room_type_id, night, proto_price, settlement_price, list_price
+    from change where (select is_open from gate) and writes and outcome = 3 and stock.changes_prices(changed_bits)
+  ), repriced as (
+    insert into stock.price (room_type_id, night, proto_price, settlement_price, list_price)
+    select room_type_id, night, proto_price, settlement_price, list_price
+    from change where (select is_open from gate) and writes and outcome = 2 and stock.changes_prices(changed_bits)
+    on conflict (room_type_id, night) do update
+    set (proto_price, settlement_price, list_price)
+      = (excluded.proto_price, excluded.settlement_price, excluded.list_price)
   ), sheet_row as materialized (
     select sheet_no, row_no, min(place_no) as place_no, min(outcome) as outcome from change group by sheet_no, row_no
   ), alike as (
@@ -176,18 +179,18 @@ begin
         array[p_places -> place_no - 1 ->> 'hotel', p_places -> place_no - 1 ->> 'roomType',
           to_char(night, 'YYYY-MM-DD'), total::text, held::text])::core.remark
       from change where outcome = 1 order by sheet_no, row_no, column_name, night limit core.most_reported()) end,
-    array_agg((room_type_id, night, total, held, proto_price, settlement_price, list_price, stop_sell, release_days)
-      ::stock.calendar) filter (where outcome = 2 and writes and p_writes),
+    array_agg((room_type_id, night, total, held, stop_sell, release_days)::stock.calendar)
+      filter (where outcome = 2 and writes and p_writes and stock.changes_counts(changed_bits)),
     (select jsonb_object_agg(room_type_id, detail) from (
       select room_type_id, stock.changed_nights(array_agg(changed_bits), array_agg(nights)) as detail
       from alike group by room_type_id) by_room_type),
     -- Last, so that the hotels are locked only when the rest is worked out.
     (select is_open from gate)
-  into o_tally, o_problems, v_changed, v_details, v_is_open
+  into o_tally, o_problems, v_recounted, v_details, v_is_open
   from change;
   if v_is_open and o_problems is null then
     perform core.record(p_actor_id, 'IMPORT_CALENDAR', 'room_type', key::bigint, value) from jsonb_each(v_details);
-    perform stock.rewrite_nights(v_changed);
+    perform stock.rewrite_counts(v_recounted);
   end if;
 end $$;
 
