@@ -1,5 +1,7 @@
 -- A booking updates its night's calendar row and only reads the prices. Kept apart, they can be rewritten for as long
 -- as an import takes, and no booking waits. A night that has never had a price has no row.
+--
+-- A page of either table has room for a second copy of its rows, so an import that changes them all skips the index.
 create table stock.price (
   -- No foreign key, which would double the cost of an import: stock.calendar_violations checks it.
   room_type_id bigint,
@@ -8,7 +10,7 @@ create table stock.price (
   settlement_price numeric(12, 2),
   list_price numeric(12, 2),
   primary key (room_type_id, night)
-);
+) with (fillfactor = 48);
 
 -- No price may change once it is copied.
 lock table stock.calendar;
@@ -30,7 +32,6 @@ begin
   end if;
 end $$;
 
--- Each page has room for a second copy of all its rows, so an import that changes every total leaves the index alone.
 alter table stock.calendar drop proto_price, drop settlement_price, drop list_price, set (fillfactor = 48);
 
 -- The import report serves every domain.

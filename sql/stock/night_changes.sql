@@ -46,6 +46,11 @@ language sql immutable as $$
   select p_bits & (2 + 4 + 8) <> 0
 $$;
 
+create or replace function stock.runs_of(p_dates date[]) returns datemultirange
+language sql immutable as $$
+  select range_agg(daterange(night, night + 1)) from unnest(p_dates) night
+$$;
+
 -- For an audit row. Each of `p_bits` says what changed on the nights at its place in `p_nights`.
 create or replace function stock.changed_nights(p_bits integer[], p_nights datemultirange[]) returns jsonb
 language sql stable set datestyle = iso as $$
@@ -68,7 +73,7 @@ create or replace function stock.night_changes(p_before stock.priced_night[], p_
 returns jsonb
 language sql stable as $$
   select stock.changed_nights(array_agg(bits), array_agg(nights)) from (
-    select range_agg(daterange(a.night, a.night + 1)) as nights,
+    select stock.runs_of(array_agg(a.night)) as nights,
       stock.changed_bits(b, a.total, a.proto_price, a.settlement_price, a.list_price, a.stop_sell, a.release_days) bits
     from unnest(p_after) a left join unnest(p_before) b on b.night = a.night group by bits
   ) alike

@@ -50,17 +50,17 @@ $$;
 -- Every night of every row, with the values that the calendar would then have. Where rows share a night each carries
 -- what they say together, and only one of them `writes`. `outcome` is 1 for a total below what is held, 2 for
 -- changed, 3 for new and 4 for unchanged, and a row's outcome is the least of its nights'.
-create or replace function stock.compare_rates(
+create or replace function stock.compare_nights(
   p_rates stock.rate[], p_shared_ids bigint[], p_plain_ids bigint[], p_from date, p_to date
 ) returns table (
   sheet_no integer, row_no integer, column_name text, place_no integer, writes boolean, outcome integer,
   room_type_id bigint, night date, held integer, total integer, proto_price numeric, settlement_price numeric,
-  list_price numeric, stop_sell boolean, release_days integer, changed_bits integer
+  list_price numeric, stop_sell boolean, release_days integer, changed_bits integer, has_price_row boolean
 )
 language sql stable as $$
   select n.sheet_no, n.row_no, n.column_name, n.place_no, n.writes,
     case when c.night is null then 3 when v.total < c.held then 1 when changed.bits <> 0 then 2 else 4 end,
-    n.room_type_id, n.night, c.held, v.*, changed.bits
+    n.room_type_id, n.night, c.held, v.*, changed.bits, p.night is not null
   from (
     select *, true as writes from stock.rate_nights(p_rates, p_plain_ids)
     union all
@@ -133,7 +133,7 @@ declare
 begin
   select min((r).first_night), max((r).last_night) into v_from, v_to from (select unnest(p_rates)) rates (r);
   with change as materialized (
-    select * from stock.compare_rates(p_rates, p_shared_ids, p_plain_ids, v_from, v_to)
+    select * from stock.compare_nights(p_rates, p_shared_ids, p_plain_ids, v_from, v_to)
   ), gate as materialized (
     select case when p_writes and p_compared_version is not null then stock.lock_compared(
       array(select distinct room_type_id from change where outcome in (2, 3)), p_plain_ids || p_shared_ids,
@@ -145,18 +145,20 @@ begin
   ), priced as (
     insert into stock.price (room_type_id, night, proto_price, settlement_price, list_price)
     select room_type_id, night, proto_price, settlement_price, list_price
-    from change where (select is_open from gate) and writes and outcome = 3 and stock.changes_prices(changed_bits)
+    from change where (select is_open from gate) and writes and stock.changes_prices(changed_bits) and not has_price_row
   ), repriced as (
-    insert into stock.price (room_type_id, night, proto_price, settlement_price, list_price)
-    select room_type_id, night, proto_price, settlement_price, list_price
-    from change where (select is_open from gate) and writes and outcome = 2 and stock.changes_prices(changed_bits)
-    on conflict (room_type_id, night) do update
-    set (proto_price, settlement_price, list_price)
-      = (excluded.proto_price, excluded.settlement_price, excluded.list_price)
+    update stock.price p
+    set (proto_price, settlement_price, list_price) = (n.proto_price, n.settlement_price, n.list_price)
+    from change n
+    where (select is_open from gate) and writes and stock.changes_prices(changed_bits) and has_price_row
+      and p.room_type_id = n.room_type_id and p.night = n.night
+      and p.room_type_id = any (p_plain_ids || p_shared_ids) and p.night between v_from and v_to
   ), sheet_row as materialized (
     select sheet_no, row_no, min(place_no) as place_no, min(outcome) as outcome from change group by sheet_no, row_no
   ), alike as (
-    select room_type_id, changed_bits, range_agg(daterange(night, night + 1)) as nights
+    -- Most are one unbroken run, and to merge that night by night is dear.
+    select room_type_id, changed_bits, case when count(*) = max(night) - min(night) + 1
+      then multirange(daterange(min(night), max(night) + 1)) else stock.runs_of(array_agg(night)) end as nights
     from change where p_writes and writes and changed_bits <> 0 group by room_type_id, changed_bits
   )
   select (
