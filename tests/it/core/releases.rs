@@ -20,10 +20,11 @@ const DIGESTS: &str =
         or relname in ('app_user', 'audit', 'transition_log', 'event', 'attempt', 'anomaly'))
     group by attrelid";
 
-async fn answers(sql: &Sql, queries: &[Value]) -> Vec<(Value, Vec<Value>)> {
+async fn answers(sql: &Sql, queries: &[Value], calendar: &str) -> Vec<(Value, Vec<Value>)> {
     let mut answers = Vec::new();
     for query in queries {
-        answers.push((query.clone(), sql.rows(query["query"].as_str().unwrap()).await));
+        let text = query["query"].as_str().unwrap().replace("stock.calendar", calendar);
+        answers.push((query.clone(), sql.rows(&text).await));
     }
     answers
 }
@@ -40,14 +41,17 @@ async fn each_releases_demo_migrates_with_nothing_lost() {
         assert!(queries.len() > 40);
         let owed =
             "select hotel, month, settle_type, total_amount, amount_at_risk from ops.statements order by 1, 2, 3";
-        let (stored, statements) = (answers(&sql, &queries).await, sql.rows(owed).await);
+        let (stored, statements) = (answers(&sql, &queries, "stock.calendar").await, sql.rows(owed).await);
+        sql.run("create view public.operators_own as table ops.stock").await;
 
         succeed(holdfast().arg("migrate").env("DATABASE_URL", &database.url));
         sql.stop_clock(taken_at).await;
-        for (now, before) in answers(&sql, &queries).await.iter().zip(&stored) {
+        // The calendar's prices have moved to a table of their own.
+        for (now, before) in answers(&sql, &queries, "stock.priced_night").await.iter().zip(&stored) {
             assert_eq!(now, before);
         }
         assert_eq!(sql.rows(owed).await, statements);
+        assert_eq!(sql.count("operators_own").await, sql.count("stock.calendar").await);
         assert_eq!(sql.value::<String>("select core.setting('house.keep_numbers')").await, "36500d");
         sql.assert_invariants().await;
         sql.run("select house.read_requirement(0, id) from house.requirement").await;

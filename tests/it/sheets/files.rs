@@ -110,6 +110,7 @@ pub async fn imported_nights(app: &App) -> Vec<String> {
     let nights = "select array(
         select concat_ws(' ', t.name, to_char(night, 'MM-DD'), total, coalesce(proto_price::text, '-'),
           coalesce(settlement_price::text, '-'), case when stop_sell then 'stopped' end)
-        from stock.calendar join stock.room_type t on t.id = room_type_id where t.hotel_id > 4 order by t.id, night)";
+        from stock.priced_night join stock.room_type t on t.id = room_type_id
+        where t.hotel_id > 4 order by t.id, night)";
     app.sql.value(nights).await
 }

@@ -102,7 +102,7 @@ async fn any_date_and_price_is_read_back_exactly_however_it_is_spelled() {
         expected.push(format!("{night} {yuan}.{fen:02}"));
     }
     upload(&app.user("revenue").await, RATES, text).await.ok();
-    let read = "select array(select night || ' ' || proto_price from stock.calendar
+    let read = "select array(select night || ' ' || proto_price from stock.price
         where room_type_id > 8 order by room_type_id)";
     assert_eq!(app.sql.value::<Vec<String>>(read).await, expected);
 }

@@ -61,7 +61,9 @@ async fn every_ordinary_form_reads_the_same() {
     // Each loads into blank nights, so that a value which was passed over shows too.
     let expected = imported_nights(&app).await;
     for (form, bytes) in forms {
-        app.sql.corrupt("delete from stock.calendar where night > '2031-01-01' and room_type_id > 8").await;
+        let imported = "night > '2031-01-01' and room_type_id > 8";
+        app.sql.corrupt(&format!("delete from stock.price where {imported}")).await;
+        app.sql.corrupt(&format!("delete from stock.calendar where {imported}")).await;
         let answer = upload(&keeper, RATES, bytes).await;
         assert_eq!(answer.code, 200, "{form}: {}", answer.message);
         assert_eq!(imported_nights(&app).await, expected, "{form}");

@@ -38,7 +38,9 @@ impl Driver {
         let desk = Desk::start().await;
         let (from, to) = (desk.date(1), desk.date(DATES));
         // The invariants read every night, and are checked often.
-        desk.sql.corrupt(&format!("delete from stock.calendar where night not between '{from}' and '{to}'")).await;
+        for table in ["stock.price", "stock.calendar"] {
+            desk.sql.corrupt(&format!("delete from {table} where night not between '{from}' and '{to}'")).await;
+        }
         for room in ROOMS {
             desk.admin.put(&room.calendar_path(), json!({"from": from, "to": to, "total": ROOMS_A_NIGHT})).await.ok();
         }

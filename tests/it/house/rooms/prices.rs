@@ -49,6 +49,20 @@ async fn sync_flags_write_back_only_what_was_given() {
 }
 
 #[tokio::test]
+async fn a_price_is_set_while_its_night_is_being_booked() {
+    let desk = Desk::start().await;
+    desk.sql.set("house.lock_wait", "0s").await;
+    let submit = format!("house.submit({}, {}, '[{}]')", desk.owner.id, desk.claimed().await.id, TWIN.on(1, 1));
+    let clerk = desk.database.connect().await;
+    clerk.run(&format!("begin; select {submit}")).await;
+
+    desk.set_night(TWIN, 1, json!({"protoPrice": 999})).await.ok();
+    clerk.run("commit").await;
+    let night = &desk.calendar(TWIN).await[0];
+    assert_eq!((night["held"].as_i64(), night["protoPrice"].as_f64()), (Some(1), Some(999.0)));
+}
+
+#[tokio::test]
 async fn editing_a_remark_leaves_an_unknown_price_unknown() {
     let desk = Desk::start().await;
     let requirement = desk.claimed().await;

@@ -75,6 +75,30 @@ async fn nights_are_locked_in_one_order_whatever_the_plan_says() {
 }
 
 #[tokio::test]
+async fn nights_are_locked_in_that_order_whichever_join_the_planner_takes() {
+    let desk = Desk::start().await;
+    let (near, far) = (desk.date(1), desk.date(100));
+    let lock = |night| format!("select from stock.calendar where room_type_id = 1 and night = '{night}' for update");
+    let (holder, session) = (desk.database.connect().await, desk.database.connect().await);
+    session.run("set search_path = holdfast_command; set holdfast.waited_ms = 'first try'").await;
+    for (function, arguments) in [
+        ("move_holds", format!("'assignment', null, array[(9, 1, '{near}', 1), (9, 1, '{far}', 1)]::stock.demand[]")),
+        ("try_lock_nights", format!("array[(1, '{near}'), (1, '{far}')]::stock.room_night[]")),
+    ] {
+        // A merge join meets the near night first.
+        let settings = "set enable_nestloop = off set enable_mergejoin = on set lock_timeout = '30s'";
+        desk.sql.run(&format!("alter function stock.{function} {settings}")).await;
+        holder.run(&format!("begin; {}", lock(&near))).await;
+        let call = format!("begin; select stock.{function}({arguments}); rollback");
+        tokio::join!(session.run(&call), async {
+            desk.sql.wait_for_waiters(1).await;
+            assert_eq!(desk.sql.refusal(&(lock(&far) + " nowait")).await.code().code(), "55P03", "{function}");
+            holder.run("rollback").await;
+        });
+    }
+}
+
+#[tokio::test]
 async fn a_closed_night_takes_no_new_hold_and_keeps_its_old_ones() {
     let desk = Desk::start().await;
     let requirement = desk.claimed().await;
