@@ -70,12 +70,12 @@ begin
   v_is_suspended := sale.is_suspended(stock.hotel_of(p_room_type_id));
   return (
     select coalesce(jsonb_agg(jsonb_build_object(
-      'date', v_from + i, 'listPrice', c.list_price,
+      'date', v_from + i, 'listPrice', p.list_price,
       'roomsLeft', case when v_is_suspended then 0
         else sale.rooms_left(p_campaign_id, p_room_type_id, v_channel_id, v_from + i, v_from + i + 1, 1, 1) end
     ) order by i), '[]')
     from generate_series(0, v_campaign.stay_to - v_from) i
-    left join stock.calendar c on c.room_type_id = p_room_type_id and c.night = v_from + i);
+    left join stock.price p on p.room_type_id = p_room_type_id and p.night = v_from + i);
 end $$;
 
 -- Another's order reads as one that does not exist.
@@ -113,7 +113,7 @@ language plpgsql volatile as $$
 begin
   perform sale.add_complaint((sale.own_order(p_member_id, p_order_no)).id, p_text);
 end $$;
-call outbox.run_as_command('sale.complain(bigint, text, text)');
+call core.run_as_command('sale.complain(bigint, text, text)');
 
 -- As with a timeout, the order is cancelled once its payment is closed, and a payment that gets in first stands.
 create or replace function sale.cancel_own_order(p_member_id bigint, p_order_no text) returns jsonb
@@ -129,4 +129,4 @@ begin
   end if;
   return jsonb_build_object('status', (select status from sale.room_order where id = v_order.id));
 end $$;
-call outbox.run_as_command('sale.cancel_own_order(bigint, text)');
+call core.run_as_command('sale.cancel_own_order(bigint, text)');

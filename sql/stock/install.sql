@@ -2,11 +2,11 @@
 \ir locks.sql
 \ir hotels.sql
 \ir ledger.sql
+\ir prices.sql
 \ir night_changes.sql
 \ir calendar.sql
 \ir holders.sql
 \ir sheets/errors.sql
-\ir sheets/report.sql
 \ir sheets/places.sql
 \ir sheets/rates.sql
 \ir sheets/export.sql

@@ -31,7 +31,7 @@ $$;
 
 -- Rows may each say something of one night, but never two different things of one value.
 create or replace function stock.rate_conflicts(p_rates stock.rate[], p_room_type_ids bigint[], p_sheets jsonb)
-returns stock.remark[]
+returns core.remark[]
 language sql immutable as $$
   with conflict as (
     select night, min(array[sheet_no, row_no]) as earlier, max(array[sheet_no, row_no]) as later
@@ -43,31 +43,24 @@ language sql immutable as $$
   )
   select array(
     select distinct on (later) (p_sheets ->> later[1], later[2], null, 'RATE_CONFLICT',
-      array[to_char(night, 'YYYY-MM-DD'), p_sheets ->> earlier[1], earlier[2]::text])::stock.remark
-    from conflict order by later, night limit stock.most_reported())
+      array[to_char(night, 'YYYY-MM-DD'), p_sheets ->> earlier[1], earlier[2]::text])::core.remark
+    from conflict order by later, night limit core.most_reported())
 $$;
 
 -- Every night of every row, with the values that the calendar would then have. Where rows share a night each carries
 -- what they say together, and only one of them `writes`. `outcome` is 1 for a total below what is held, 2 for
 -- changed, 3 for new and 4 for unchanged, and a row's outcome is the least of its nights'.
-create or replace function stock.compare_rates(
+create or replace function stock.compare_nights(
   p_rates stock.rate[], p_shared_ids bigint[], p_plain_ids bigint[], p_from date, p_to date
 ) returns table (
   sheet_no integer, row_no integer, column_name text, place_no integer, writes boolean, outcome integer,
   room_type_id bigint, night date, held integer, total integer, proto_price numeric, settlement_price numeric,
-  list_price numeric, stop_sell boolean, release_days integer, changed_bits integer
+  list_price numeric, stop_sell boolean, release_days integer, changed_bits integer, has_price_row boolean
 )
 language sql stable as $$
   select n.sheet_no, n.row_no, n.column_name, n.place_no, n.writes,
-    case
-      when c.night is null then 3
-      when v.total < c.held then 1
-      when (v.total, v.proto_price, v.settlement_price, v.list_price, v.stop_sell, v.release_days) is distinct from
-        (c.total, c.proto_price, c.settlement_price, c.list_price, c.stop_sell, c.release_days) then 2
-      else 4
-    end,
-    n.room_type_id, n.night, c.held, v.*,
-    stock.changed_bits(c, v.total, v.proto_price, v.settlement_price, v.list_price, v.stop_sell, v.release_days)
+    case when c.night is null then 3 when v.total < c.held then 1 when changed.bits <> 0 then 2 else 4 end,
+    n.room_type_id, n.night, c.held, v.*, changed.bits, p.night is not null
   from (
     select *, true as writes from stock.rate_nights(p_rates, p_plain_ids)
     union all
@@ -78,36 +71,36 @@ language sql stable as $$
     window w as (partition by room_type_id, night)
   ) n
   left join stock.calendar c on c.room_type_id = n.room_type_id and c.night = n.night
-    and c.room_type_id = any (p_plain_ids || p_shared_ids) and c.night between p_from and p_to,
+    and c.room_type_id = any (p_plain_ids || p_shared_ids) and c.night between p_from and p_to
+  left join stock.price p on p.room_type_id = n.room_type_id and p.night = n.night
+    and p.room_type_id = any (p_plain_ids || p_shared_ids) and p.night between p_from and p_to,
   lateral (
-    select coalesce(n.total, c.total, 0), nullif(coalesce(n.proto_price, c.proto_price), 'NaN'),
-      nullif(coalesce(n.settlement_price, c.settlement_price), 'NaN'),
-      nullif(coalesce(n.list_price, c.list_price), 'NaN'),
+    select coalesce(n.total, c.total, 0), nullif(coalesce(n.proto_price, p.proto_price), 'NaN'),
+      nullif(coalesce(n.settlement_price, p.settlement_price), 'NaN'),
+      nullif(coalesce(n.list_price, p.list_price), 'NaN'),
       coalesce(n.stop_sell, c.stop_sell, false), coalesce(n.release_days, c.release_days, 0)
-  ) v (total, proto_price, settlement_price, list_price, stop_sell, release_days)
+  ) v (total, proto_price, settlement_price, list_price, stop_sell, release_days),
+  lateral (
+    select stock.changed_bits(
+      (c.room_type_id, c.night, c.total, c.held, p.proto_price, p.settlement_price, p.list_price, c.stop_sell,
+        c.release_days)::stock.priced_night,
+      v.total, v.proto_price, v.settlement_price, v.list_price, v.stop_sell, v.release_days)
+  ) changed (bits)
 $$;
 
--- The caller holds the hotels, so only `held` can have moved, and that is looked at again under each row's lock.
--- A statement for each period takes those locks in the lock order: the settings leave the planner a nested loop over
--- the sorted nights, or over the primary key.
-create or replace function stock.rewrite_nights(p_nights stock.calendar[]) returns void
-language plpgsql volatile set enable_hashjoin = off set enable_mergejoin = off set enable_nestloop = on as $$
-declare
-  v_period record;
+-- The only writing of an import that a booking can wait for, so it comes last. The caller holds the hotels, so only
+-- `held` can have moved, and that is looked at again under each row's lock.
+-- Every night exists already. Unlike an UPDATE, an INSERT takes its rows in the order that it is given them.
+create or replace function stock.rewrite_counts(p_nights stock.calendar[]) returns void
+language plpgsql volatile as $$
 begin
   perform core.keep_long_try(), core.limit_wait();
-  for v_period in
-    select array_agg(n) as nights from unnest(p_nights) n
-    group by stock.period(night) order by stock.period(night) desc
-  loop
-    update stock.calendar c
-    set (proto_price, settlement_price, list_price, stop_sell, release_days)
-        = (n.proto_price, n.settlement_price, n.list_price, n.stop_sell, n.release_days),
-      total = case when n.total >= c.held then n.total
-        else stock.fail_night('TOTAL_BELOW_HELD', c.room_type_id, c.night, n.total, c.held) end
-    from (select * from unnest(v_period.nights) order by room_type_id, night) n
-    where c.room_type_id = n.room_type_id and c.night = n.night;
-  end loop;
+  insert into stock.calendar as c
+  select * from unnest(p_nights) order by stock.period(night) desc, room_type_id, night
+  on conflict (room_type_id, night) do update
+  set stop_sell = excluded.stop_sell, release_days = excluded.release_days,
+    total = case when excluded.total >= c.held then excluded.total
+      else stock.fail_night('TOTAL_BELOW_HELD', c.room_type_id, c.night, excluded.total, c.held) end;
 end $$;
 
 -- For an import that compared with no lock: locks the hotels that it changes, and raises HF002 if any of the file's
@@ -128,32 +121,44 @@ end $$;
 -- `p_compared_version` is null if the caller holds the hotels already.
 create or replace function stock.apply_rates(
   p_actor_id bigint, p_places jsonb, p_rates stock.rate[], p_shared_ids bigint[], p_plain_ids bigint[], p_sheets jsonb,
-  p_writes boolean, p_compared_version text, out o_tally jsonb, out o_problems stock.remark[]
+  p_writes boolean, p_compared_version text, out o_tally jsonb, out o_problems core.remark[]
 )
 language plpgsql volatile set enable_nestloop = off set enable_mergejoin = off as $$
 declare
   v_from date;
   v_to date;
-  v_changed stock.calendar[];
+  v_recounted stock.calendar[];
   v_details jsonb;
   v_is_open boolean;
 begin
   select min((r).first_night), max((r).last_night) into v_from, v_to from (select unnest(p_rates)) rates (r);
   with change as materialized (
-    select * from stock.compare_rates(p_rates, p_shared_ids, p_plain_ids, v_from, v_to)
+    select * from stock.compare_nights(p_rates, p_shared_ids, p_plain_ids, v_from, v_to)
   ), gate as materialized (
     select case when p_writes and p_compared_version is not null then stock.lock_compared(
       array(select distinct room_type_id from change where outcome in (2, 3)), p_plain_ids || p_shared_ids,
       p_compared_version) else p_writes end as is_open
   ), added as (
-    insert into stock.calendar
-      (room_type_id, night, total, proto_price, settlement_price, list_price, stop_sell, release_days)
-    select room_type_id, night, total, proto_price, settlement_price, list_price, stop_sell, release_days
+    insert into stock.calendar (room_type_id, night, total, stop_sell, release_days)
+    select room_type_id, night, total, stop_sell, release_days
     from change where (select is_open from gate) and writes and outcome = 3
+  ), priced as (
+    insert into stock.price (room_type_id, night, proto_price, settlement_price, list_price)
+    select room_type_id, night, proto_price, settlement_price, list_price
+    from change where (select is_open from gate) and writes and stock.changes_prices(changed_bits) and not has_price_row
+  ), repriced as (
+    update stock.price p
+    set (proto_price, settlement_price, list_price) = (n.proto_price, n.settlement_price, n.list_price)
+    from change n
+    where (select is_open from gate) and writes and stock.changes_prices(changed_bits) and has_price_row
+      and p.room_type_id = n.room_type_id and p.night = n.night
+      and p.room_type_id = any (p_plain_ids || p_shared_ids) and p.night between v_from and v_to
   ), sheet_row as materialized (
     select sheet_no, row_no, min(place_no) as place_no, min(outcome) as outcome from change group by sheet_no, row_no
   ), alike as (
-    select room_type_id, changed_bits, range_agg(daterange(night, night + 1)) as nights
+    -- Most are one unbroken run, and to merge that night by night is dear.
+    select room_type_id, changed_bits, case when count(*) = max(night) - min(night) + 1
+      then multirange(daterange(min(night), max(night) + 1)) else stock.runs_of(array_agg(night)) end as nights
     from change where p_writes and writes and changed_bits <> 0 group by room_type_id, changed_bits
   )
   select (
@@ -168,26 +173,26 @@ begin
           'outcome', ('{refused,changed,new,unchanged}'::text[])[outcome],
           'subject', concat_ws(' ', p_places -> place_no - 1 ->> 'hotel', p_places -> place_no - 1 ->> 'roomType'))
         from (
-          select * from sheet_row where outcome > 1 order by outcome, sheet_no, row_no limit stock.most_reported()
+          select * from sheet_row where outcome > 1 order by outcome, sheet_no, row_no limit core.most_reported()
         ) shown)),
     case when min(outcome) = 1 then array(
       select distinct on (sheet_no, row_no, column_name) (
         p_sheets ->> sheet_no, row_no, column_name, 'TOTAL_BELOW_HELD',
         array[p_places -> place_no - 1 ->> 'hotel', p_places -> place_no - 1 ->> 'roomType',
-          to_char(night, 'YYYY-MM-DD'), total::text, held::text])::stock.remark
-      from change where outcome = 1 order by sheet_no, row_no, column_name, night limit stock.most_reported()) end,
-    array_agg((room_type_id, night, total, held, proto_price, settlement_price, list_price, stop_sell, release_days)
-      ::stock.calendar) filter (where outcome = 2 and writes and p_writes),
+          to_char(night, 'YYYY-MM-DD'), total::text, held::text])::core.remark
+      from change where outcome = 1 order by sheet_no, row_no, column_name, night limit core.most_reported()) end,
+    array_agg((room_type_id, night, total, held, stop_sell, release_days)::stock.calendar)
+      filter (where outcome = 2 and writes and p_writes and stock.changes_counts(changed_bits)),
     (select jsonb_object_agg(room_type_id, detail) from (
       select room_type_id, stock.changed_nights(array_agg(changed_bits), array_agg(nights)) as detail
       from alike group by room_type_id) by_room_type),
     -- Last, so that the hotels are locked only when the rest is worked out.
     (select is_open from gate)
-  into o_tally, o_problems, v_changed, v_details, v_is_open
+  into o_tally, o_problems, v_recounted, v_details, v_is_open
   from change;
   if v_is_open and o_problems is null then
     perform core.record(p_actor_id, 'IMPORT_CALENDAR', 'room_type', key::bigint, value) from jsonb_each(v_details);
-    perform stock.rewrite_nights(v_changed);
+    perform stock.rewrite_counts(v_recounted);
   end if;
 end $$;
 
@@ -218,17 +223,17 @@ begin
 end $$;
 
 -- What stock.set_calendar would refuse too.
-create or replace function stock.rates_out_of_range(p_rates stock.rate[], p_sheets jsonb) returns stock.remark[]
+create or replace function stock.rates_out_of_range(p_rates stock.rate[], p_sheets jsonb) returns core.remark[]
 language sql immutable as $$
   select array(
-    select (p_sheets ->> sheet_no, row_no, null, fault[1], fault[2:])::stock.remark
+    select (p_sheets ->> sheet_no, row_no, null, fault[1], fault[2:])::core.remark
     from unnest(p_rates), lateral (select case
       when last_night - first_night >= 1100 then '{RATE_RANGE_TOO_LONG,1100}'
       when release_days not between 0 and 3650 then '{FIELD_OUT_OF_RANGE,releaseDays,0,3650}'
       when total not between 0 and 1000000 then '{FIELD_OUT_OF_RANGE,total,0,1000000}'
       when least(proto_price, settlement_price, list_price) < 0 then '{FIELD_NOT_MONEY,price}'::text[]
     end) checked (fault)
-    where fault is not null limit stock.most_reported())
+    where fault is not null limit core.most_reported())
 $$;
 
 -- Does an import's work, and undoes a preview's. Unless `p_locks_first`, it locks no hotel until it has compared.
@@ -245,7 +250,7 @@ declare
   v_shared_ids bigint[];
   v_plain_ids bigint[];
   v_applied record;
-  v_problems stock.remark[];
+  v_problems core.remark[];
   v_tally jsonb;
 begin
   begin
@@ -278,12 +283,12 @@ begin
       perform core.record(p_actor_id, 'IMPORT_RATES', 'import', 0, v_tally -> 'totals' || jsonb_build_object(
         'fileName', p_findings -> 'file_name', 'roomTypeIds', v_places.o_room_type_ids));
     end if;
-    perform stock.undo_preview(p_preview);
+    perform core.undo_preview(p_preview);
   exception
     when sqlstate 'HF001' then null;
     when lock_not_available or deadlock_detected then perform core.fail_busy(sqlstate);
   end;
-  return stock.conclude_import(p_findings, v_problems || v_applied.o_problems, v_places.o_notes, v_tally, p_preview);
+  return core.conclude_import(p_findings, v_problems || v_applied.o_problems, v_places.o_notes, v_tally, p_preview);
 end $$;
 
 create or replace function stock.import_rates(
