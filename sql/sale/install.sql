@@ -21,8 +21,14 @@
 -- The order path.
 \ir ordering/screening.sql
 \ir ordering/allowance.sql
+\ir ordering/requests.sql
+\ir ordering/replies.sql
+\ir ordering/offers.sql
+\ir ordering/vet.sql
 \ir ordering/judge.sql
+\ir ordering/quote.sql
 \ir ordering/admit.sql
+\ir ordering/write.sql
 \ir ordering/place.sql
 \ir ordering/waiting_list.sql
 \ir ordering/serve_waiters.sql

@@ -30,6 +30,7 @@ language sql stable as $$
 $$;
 
 -- One row, from one pass over the member's orders. Stays long past can matter only as this campaign's seed orders.
+-- It reads only columns that are in the index orders_of_member.
 create or replace function sale.standing(p_campaign sale.campaign, p_member_id bigint, p_now timestamptz)
 returns table (unpaid_room_nights bigint, is_paused boolean, seed_orders bigint)
 language sql stable as $$

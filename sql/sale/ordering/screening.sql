@@ -26,10 +26,11 @@ language sql immutable as $$
 $$;
 
 -- Without a path or clicks there is no fingerprint: such buyers would share it, and one block would refuse them all.
+-- It is strict, so that a request without signals costs no call.
 create or replace function sale.screen(
   p_signals jsonb, p_haste_score integer, out o_score integer, out o_fingerprint uuid
 )
-language plpgsql immutable as $$
+language plpgsql immutable strict as $$
 declare
   v_entropy numeric;
   v_click_spread numeric;

@@ -75,19 +75,21 @@ begin
 end $$;
 
 -- A waiter who can no longer buy, or has bought, lapses. One who is only shut out for now keeps their place.
-create or replace function sale.note_turn(p_request sale.request, p_verdict text) returns void
+create or replace function sale.note_turn(
+  p_waiter_id bigint, p_verdict text, p_order_no text, p_refusal text[], p_has_ordered boolean
+) returns void
 language plpgsql volatile as $$
 begin
   if p_verdict = 'TAKEN' then
-    update sale.waiter set status = 'OFFERED', order_no = p_request.order_no where id = p_request.waiter_id;
-    perform sale.tell_waiter(o) from sale.room_order o where o.order_no = p_request.order_no and o.status = 'PAYING';
+    update sale.waiter set status = 'OFFERED', order_no = p_order_no where id = p_waiter_id;
+    perform sale.tell_waiter(o) from sale.room_order o where o.order_no = p_order_no and o.status = 'PAYING';
   elsif p_verdict = 'LIMITED' then
-    update sale.waiter set passed_over_until = core.now() + interval '1 min' where id = p_request.waiter_id;
-  elsif p_request.earlier_reply is not null
-    or p_request.refusal[1] not in ('SALE_SOLD_OUT', 'SALE_NO_LIST_PRICE', 'SALE_NOT_OPEN', 'SALE_NOT_FOR_YOU_YET',
+    update sale.waiter set passed_over_until = core.now() + interval '1 min' where id = p_waiter_id;
+  elsif p_has_ordered
+    or p_refusal[1] not in ('SALE_SOLD_OUT', 'SALE_NO_LIST_PRICE', 'SALE_NOT_OPEN', 'SALE_NOT_FOR_YOU_YET',
       'SALE_HOTEL_SUSPENDED', 'SALE_MAINTENANCE', 'SALE_ORDER_ENDING')
   then
-    update sale.waiter set status = 'LAPSED' where id = p_request.waiter_id;
+    update sale.waiter set status = 'LAPSED' where id = p_waiter_id;
   end if;
 end $$;
 

@@ -13,16 +13,16 @@ declare
   v_campaign constant sale.campaign := sale.campaign(p_campaign_id);
   v_most_waits constant integer := core.setting('sale.waits_per_member');
   v_request sale.request;
+  v_judgement sale.judgement;
   v_waiter sale.waiter;
 begin
   select 1, p_member_id, (sale.member(p_member_id)).token_version, p_channel_id, p_check_in, p_check_out, p_rooms,
     p_guests, p_payment_method, p_device_id
   into v_request.n, v_request.member_id, v_request.token_version, v_request.channel_id, v_request.check_in,
     v_request.check_out, v_request.rooms, v_request.guests, v_request.payment_method, v_request.device_id;
-  select * into strict v_request
-  from sale.judge(v_campaign, sale.rules(v_campaign), p_room_type_id, array[v_request], p_ordering => false);
-  perform sale.raise(v_request.refusal);
-  if v_request.rooms_left >= p_rooms then
+  v_judgement := (sale.judge(v_campaign, p_room_type_id, array[v_request], p_ordering => false))[1];
+  perform sale.raise(v_judgement.refusal);
+  if v_judgement.rooms_left >= p_rooms then
     perform core.fail('SALE_NOT_SOLD_OUT');
   end if;
   perform core.fail('SALE_OTHER_ORDER', order_no) from sale.room_order
