@@ -1,5 +1,28 @@
 -- Why a member may or may not buy a stay, and what it would cost: the order path's own tests, shown one by one.
 
+create or replace function sale.explain_condition(
+  p_condition jsonb, p_test jsonpath, p_buyer_facts jsonb, p_stay_facts jsonb
+) returns jsonb
+language sql stable as $$
+  select jsonb_build_object(
+    'reason', sale.reason(p_condition),
+    'holds', sale.holds(p_test, p_buyer_facts, p_stay_facts),
+    'comparisons', array(
+      select jsonb_build_object(
+        'fact', f.name, 'title', f.title, 'op', c.comparison -> 'op', 'wanted', c.comparison -> 'value',
+        'actual', jsonb_path_query_first(p_buyer_facts, f.path::jsonpath, p_stay_facts),
+        'holds', sale.holds(sale.compile_comparison(c.comparison, '')::jsonpath, p_buyer_facts, p_stay_facts))
+      from sale.comparisons(p_condition) c join sale.fact f on f.name = core.trimmed(c.comparison ->> 'fact')
+      order by c.place))
+$$;
+
+-- Someone who has just signed in for the first time.
+create or replace function sale.newcomer(p_now timestamptz, out o_member sale.member)
+language plpgsql immutable as $$
+begin
+  select 0, 0, p_now, '{}' into o_member.id, o_member.level, o_member.registered_at, o_member.facts;
+end $$;
+
 create or replace function sale.explain(
   p_actor_id bigint, p_campaign_id bigint, p_member_id bigint, p_channel text, p_room_type_id bigint, p_check_in date,
   p_check_out date, p_rooms integer = null, p_guests integer = null, p_payment_method text = null,
@@ -27,12 +50,7 @@ begin
   v_rules := sale.compile_rules(coalesce(p_eligibility, v_rules.eligibility), coalesce(p_pricing, v_rules.pricing));
   v_channel_id := coalesce(case when p_channel is not null then sale.channel_id(p_channel, 'channel') end,
     v_campaign.channel_ids[1]);
-  if p_member_id is not null then
-    v_member := sale.member(p_member_id);
-  else
-    -- Someone who has just signed in for the first time.
-    select 0, 0, v_now, '{}' into v_member.id, v_member.level, v_member.registered_at, v_member.facts;
-  end if;
+  v_member := case when p_member_id is null then sale.newcomer(v_now) else sale.member(p_member_id) end;
 
   v_buyer_facts := sale.buyer_facts(v_member, p_payment_method, p_device_id, v_rules.facts_used, v_now);
   v_stay_facts := sale.stay_facts(p_room_type_id, v_channel_id, p_check_in, p_check_out, v_rooms, v_guests);
@@ -52,16 +70,7 @@ begin
     'total', case when v_list_total is not null then v_price.o_total end,
     'lines', case when v_list_total is not null then v_price.o_lines else '[]' end,
     'conditions', array(
-      select jsonb_build_object(
-        'reason', sale.reason(condition),
-        'holds', sale.holds(v_rules.condition_tests[place], v_buyer_facts, v_stay_facts),
-        'comparisons', array(
-          select jsonb_build_object(
-            'fact', f.name, 'title', f.title, 'op', c.comparison -> 'op', 'wanted', c.comparison -> 'value',
-            'actual', jsonb_path_query_first(v_buyer_facts, f.path::jsonpath, v_stay_facts),
-            'holds', sale.holds(sale.compile_comparison(c.comparison, '')::jsonpath, v_buyer_facts, v_stay_facts))
-          from sale.comparisons(condition) c join sale.fact f on f.name = core.trimmed(c.comparison ->> 'fact')
-          order by c.place))
+      select sale.explain_condition(condition, v_rules.condition_tests[place], v_buyer_facts, v_stay_facts)
       from jsonb_array_elements(v_rules.eligibility) with ordinality listed (condition, place) order by place));
 end $$;
 call core.expose('sale.explain', '{REVENUE_MANAGER}',

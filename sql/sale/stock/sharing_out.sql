@@ -79,6 +79,30 @@ language sql stable as $$
   select jsonb_object_agg(id, gmv_weight) from sale.channel where id = any (p_campaign.channel_ids)
 $$;
 
+create or replace function sale.has_quotas(p_campaign sale.campaign, p_room_type_id bigint) returns boolean
+language plpgsql stable as $$
+begin
+  return exists (
+    select from sale.channel_stock where room_type_id = p_room_type_id and campaign_id + 0 = p_campaign.id
+      and night between p_campaign.stay_from and p_campaign.stay_to);
+end $$;
+
+-- Gives a quota of 0 to each channel and night that has none. The caller holds the campaign's quotas.
+create or replace function sale.add_missing_quotas(
+  p_campaign sale.campaign, p_room_type_id bigint, p_from date, p_to date
+) returns void
+language plpgsql volatile as $$
+begin
+  insert into sale.channel_stock (campaign_id, room_type_id, channel_id, night, quota, by_hand)
+  select p_campaign.id, p_room_type_id, channel_id, night, 0, false from (
+    select channel_id, p_from + i as night
+    from unnest(p_campaign.channel_ids) channel_id, generate_series(0, p_to - p_from) i
+    except
+    select channel_id, night from sale.channel_stock
+    where room_type_id = p_room_type_id and night between p_from and p_to and campaign_id + 0 = p_campaign.id
+  ) missing order by night, channel_id;
+end $$;
+
 create or replace function sale.allocate(
   p_actor_id bigint, p_campaign_id bigint, p_room_type_id bigint = null, p_from date = null, p_to date = null,
   p_version text = null
@@ -105,18 +129,9 @@ begin
 
   -- Nobody else can see new rows yet, so they need no lock on the campaign.
   foreach v_room_type_id in array v_campaign.room_type_ids loop
-    v_is_new := not exists (
-      select from sale.channel_stock where room_type_id = v_room_type_id and campaign_id + 0 = p_campaign_id
-        and night between v_campaign.stay_from and v_campaign.stay_to);
+    v_is_new := not sale.has_quotas(v_campaign, v_room_type_id);
     if v_room_type_id = coalesce(p_room_type_id, v_room_type_id) then
-      insert into sale.channel_stock (campaign_id, room_type_id, channel_id, night, quota, by_hand)
-      select p_campaign_id, v_room_type_id, channel_id, night, 0, false from (
-        select channel_id, v_from + i as night
-        from unnest(v_campaign.channel_ids) channel_id, generate_series(0, v_to - v_from) i
-        except
-        select channel_id, night from sale.channel_stock
-        where room_type_id = v_room_type_id and night between v_from and v_to and campaign_id + 0 = p_campaign_id
-      ) missing order by night, channel_id;
+      perform sale.add_missing_quotas(v_campaign, v_room_type_id, v_from, v_to);
     end if;
     if v_is_new then
       perform sale.share_out(v_campaign, v_room_type_id, p_fully => true);
