@@ -120,11 +120,10 @@ begin
   perform core.authorize(p_actor_id, 'fleet.list_orders');
   return (
     with matching as (
-      select o.id, o.order_no, o.guest_count, r.start_date, r.start_date + r.night_count as end_date
+      select o.id, o.order_no, o.guest_count, r.start_date, r.end_date
       from house.requirement r join house.tour_order o on o.id = r.order_id
-      -- No order is longer than 366 nights, which lets an index skip the years gone by.
-      where r.start_date >= v_today - 366 and r.start_date + r.night_count >= v_today
-        and r.status not in ('VOIDED', 'CANCELLED') and core.mentions(o.order_no, p_keyword)
+      where r.end_date >= v_today and r.status not in ('VOIDED', 'CANCELLED')
+        and core.mentions(o.order_no, p_keyword)
     )
     select core.page(
       jsonb_agg(jsonb_build_object('orderId', id, 'orderNo', order_no, 'from', start_date, 'to', end_date,
