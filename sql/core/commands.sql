@@ -1,4 +1,7 @@
 -- How every operation starts: a read with core.authorize, a command with core.begin_command.
+--
+-- Commands may share a transaction, and even a statement. So no rule takes either for "this command": it asks
+-- core.command_mark.
 
 create or replace function core.system_actor() returns bigint
 language sql immutable as $$
@@ -30,14 +33,33 @@ begin
   return v_role;
 end $$;
 
--- Authorizes, names the actor for the state machines' log, and starts the command's one deadline for lock waits.
+-- Names the actor for the state machines' log, and starts the command's one deadline for lock waits.
+create or replace function core.start_as(p_actor_id bigint) returns text
+language plpgsql volatile as $$
+begin
+  return set_config('holdfast.actor_id', p_actor_id::text, true)
+    || set_config('holdfast.began_at', extract(epoch from clock_timestamp())::text, true) || core.limit_wait();
+end $$;
+
 create or replace function core.begin_command(p_actor_id bigint, p_operation text) returns text
 language plpgsql volatile as $$
 declare
   v_role constant text := core.authorize(p_actor_id, p_operation);
   -- Assigned only to be evaluated: PERFORM would start the executor, which every command would pay for.
-  v_settings constant text := set_config('holdfast.actor_id', p_actor_id::text, true)
-    || set_config('holdfast.began_at', date_part('epoch', clock_timestamp())::text, true) || core.limit_wait();
+  v_settings constant text := core.start_as(p_actor_id);
 begin
   return v_role;
 end $$;
+
+-- The same throughout a command, and different for every other. What is done by hand in a later statement, such as
+-- taking a lock, has a mark of its own too.
+create or replace function core.command_mark() returns text
+language sql volatile as $$
+  select concat_ws(' ',
+    pg_backend_pid(), extract(epoch from statement_timestamp()), current_setting('holdfast.began_at', true))
+$$;
+
+create or replace function core.command_age_ms() returns numeric
+language sql volatile as $$
+  select 1000 * (extract(epoch from clock_timestamp()) - current_setting('holdfast.began_at')::numeric)
+$$;

@@ -12,6 +12,7 @@
 \ir commands.sql
 \ir settings.sql
 \ir address.sql
+\ir lock_order.sql
 \ir locks.sql
 \ir requests.sql
 \ir accounts/guessing.sql

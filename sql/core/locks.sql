@@ -1,10 +1,4 @@
--- Advisory locks, and the one deadline over all of a command's waiting.
---
--- Lock order, for everything:
---   idempotency key, repeat window, group, requirements by id, the fleet, sale orders by id, a member's waits,
---   a campaign's quotas, campaigns by id, hotels by id, calendar rows (see stock.period), a hotel's breaker,
---   outbox events.
--- After a wait, read again whatever chose the lock.
+-- Advisory locks, and the one deadline over all of a command's waiting. lock_order.sql has their order.
 --
 -- The server tries a command first without waiting. If that is refused as BUSY it queues the request in process,
 -- under the key that the refusal names, and calls again with the time already spent in `holdfast.waited_ms`.
@@ -23,13 +17,6 @@ $$;
 create or replace function core.is_first_try() returns boolean
 language sql volatile as $$
   select coalesce(current_setting('holdfast.waited_ms', true) = 'first try', false)
-$$;
-
--- Tells one command's waits from those of the one before, in the same transaction. A lock that is taken by hand, in
--- a later statement, starts afresh too.
-create or replace function core.command_mark() returns text
-language sql volatile as $$
-  select concat(current_setting('holdfast.began_at', true), ' ', date_part('epoch', statement_timestamp()))
 $$;
 
 create or replace function core.counted_wait_ms() returns float8
@@ -59,7 +46,7 @@ end $$;
 create or replace function core.keep_long_try() returns void
 language plpgsql volatile as $$
 begin
-  if core.is_first_try() and clock_timestamp() - statement_timestamp() > core.lock_wait_ms() * interval '1 ms' / 10 then
+  if core.is_first_try() and core.command_age_ms() > core.lock_wait_ms() / 10.0 then
     perform core.note_waited(0), core.limit_wait();
   end if;
 end $$;
@@ -89,7 +76,7 @@ end $$;
 -- The 64-bit hash: the 32-bit one collides about a hundred times in a million consecutive ids.
 create or replace function core.lock_key(p_space text, p_id bigint) returns bigint
 language sql immutable as $$
-  select hashtextextended(p_space, p_id)
+  select hashtextextended(core.listed_space(p_space), p_id)
 $$;
 
 -- Holds a lock until the transaction ends. Read what it protects in a later statement, whose snapshot is new.
@@ -108,7 +95,7 @@ begin
     return;
   elsif core.is_first_try() then
     perform core.fail_busy('55P03',
-      case when current_setting('holdfast.sole_waiter', true) is distinct from 'on' then v_key::text end);
+      case when current_setting('holdfast.admitted', true) is distinct from core.command_mark() then v_key::text end);
   end if;
   perform core.wait_for_lock(v_key);
 end $$;
@@ -125,20 +112,25 @@ exception when lock_not_available or deadlock_detected then
   perform core.fail_busy(sqlstate);
 end $$;
 
--- Takes a lock only if it is free. It admits one transaction to the next advisory lock, so the server does not
--- queue that one in process, where other instances could not see that it is under way.
+-- Takes a lock only if it is free.
+create or replace function core.try_lock(p_space text, p_id bigint) returns boolean
+language plpgsql volatile as $$
+begin
+  return pg_try_advisory_xact_lock(core.lock_key(p_space, p_id));
+end $$;
+
+-- A try that admits one command to its next advisory lock, so the server does not queue that one in process, where
+-- other instances could not see that it is under way.
 create or replace function core.try_admit(p_space text, p_id bigint) returns boolean
 language plpgsql volatile as $$
-declare
-  v_key constant bigint := core.lock_key(p_space, p_id);
 begin
-  if not pg_try_advisory_xact_lock(v_key) then
+  if not core.try_lock(p_space, p_id) then
     -- A rollback frees its locks one by one. So a duplicate that has just won its Idempotency-Key may find its own
     -- twin still here, and must not be refused for that.
     if current_setting('holdfast.waited_for_key', true) is distinct from 'on' then
       return false;
     end if;
-    perform core.wait_for_lock(v_key);
+    perform core.lock(p_space, p_id);
   end if;
-  return set_config('holdfast.sole_waiter', 'on', true) = 'on';
+  return set_config('holdfast.admitted', core.command_mark(), true) is not null;
 end $$;

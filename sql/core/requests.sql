@@ -23,7 +23,8 @@ create or replace function core.begin_request(
 ) returns bigint
 language plpgsql volatile as $$
 begin
-  perform set_config('holdfast.request_id', p_request_id, true), core.note_waited(p_waited_ms)
+  perform set_config('holdfast.request_id', p_request_id, true), core.note_waited(p_waited_ms),
+    set_config('holdfast.waited_for_key', 'off', true)
   from core.app_user
   where id = p_user_id and credential_version = p_credential_version and disabled_at is null
     and id <> core.system_actor() and not exists (select from core.ended_token where fingerprint = p_fingerprint);

@@ -38,7 +38,7 @@ begin
   perform core.required_text(p_reason, 'reason', 200), core.required(p_generation, 'notificationGeneration');
   if fleet.retry_is_recorded(p_group_id, p_generation, v_attempt_id) then
     return false;
-  elsif not pg_try_advisory_xact_lock(core.lock_key('fleet:retry', p_group_id)) then
+  elsif not core.try_lock('fleet:retry', p_group_id) then
     perform fleet.fail_retry_under_way();
   end if;
   perform fleet.lock_holds();

@@ -52,7 +52,7 @@ begin
     exit when v_wanted_ids is null;
     foreach v_id in array v_wanted_ids loop
       -- To wait for it now would break the lock order.
-      if v_id < any (v_locked_ids) and not pg_try_advisory_xact_lock(core.lock_key('house:req:write', v_id)) then
+      if v_id < any (v_locked_ids) and not core.try_lock('house:req:write', v_id) then
         perform core.fail_busy('55P03');
       end if;
       perform house.lock_requirement(v_id);

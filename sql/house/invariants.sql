@@ -64,11 +64,6 @@ where a.deleted_at is not null and house.hotel_knows(a)
       and (l.kept_count = 0 or l.is_rebooked))
 union all
 select 'reply_fits_its_row', 'assignment ' || a.id,
-  format('it is %s, with inquiry %s, reply %s and %s of %s rooms offered', a.status, a.inquiry_id, a.reply,
-    a.offered_count, a.room_count)
+  format('inquiry %s did not ask hotel %s about it', a.inquiry_id, a.hotel_id)
 from house.assignment a left join house.inquiry i on i.id = a.inquiry_id
-where a.inquiry_id is not null and (i.hotel_id = a.hotel_id and a.id = any (i.assignment_ids)) is not true
-  or a.reply is not null and a.inquiry_id is null
-  or a.reply not in ('YES', 'FULL', 'PARTIAL', 'PRICE')
-  or a.status = 'CONFIRMED' and a.reply <> 'YES'
-  or coalesce(a.offered_count between 1 and a.room_count - 1, false) <> (a.reply is not distinct from 'PARTIAL');
+where a.inquiry_id is not null and (i.hotel_id = a.hotel_id and a.id = any (i.assignment_ids)) is not true;

@@ -48,7 +48,7 @@ begin
       from outbox.kind k, unnest(p_statuses) s (status), lateral (
         select id, due_at from outbox.event
         where (status, partner, kind) = (s.status, p_partner, k.name) and ended_at is null and due_at <= v_now
-        order by due_at limit p_most for update skip locked) e
+        order by due_at limit p_most for no key update skip locked) e
       where k.paused_at is null or s.status <> 'PENDING'
     )
     select id from due order by turn, random() limit p_most);

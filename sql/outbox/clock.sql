@@ -33,7 +33,7 @@ begin
     select id from outbox.event
     where ended_at is null and due_at > v_now and case when status = 'PROCESSING' then last_tried_at > v_now
       else status <> 'PENDING' or due_at <= created_at or num_nonnulls(last_tried_at, last_replayed_at) > 0 end
-    for update nowait);
+    for no key update nowait);
 
   update outbox.news set due_at = v_now
   where id in (select id from outbox.news where due_at > v_now for update nowait);

@@ -75,11 +75,11 @@ declare
   v_since constant timestamptz := clock_timestamp();
   v_event outbox.event;
 begin
-  select * into v_event from outbox.event where id = p_event_id for update skip locked;
+  select * into v_event from outbox.event where id = p_event_id for no key update skip locked;
   if not found then
     begin
       perform core.limit_wait();
-      select * into v_event from outbox.event where id = p_event_id for update;
+      select * into v_event from outbox.event where id = p_event_id for no key update;
       perform core.count_wait(v_since);
     exception when lock_not_available or deadlock_detected then
       perform core.fail_busy(sqlstate);

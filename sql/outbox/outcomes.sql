@@ -169,9 +169,9 @@ declare
 begin
   perform outbox.begin_as_system();
   for v_result, v_place in select * from jsonb_array_elements(p_results) with ordinality loop
-    select * into v_event from outbox.event where id = (v_result ->> 'eventId')::bigint for update skip locked;
+    select * into v_event from outbox.event where id = (v_result ->> 'eventId')::bigint for no key update skip locked;
     if found and v_event.parent_id is not null then
-      perform from outbox.event where id = v_event.parent_id for update skip locked;
+      perform from outbox.event where id = v_event.parent_id for no key update skip locked;
     end if;
 
     if not found then

@@ -68,7 +68,5 @@ end $$;
 create or replace function outbox.begin_as_system() returns void
 language plpgsql volatile as $$
 begin
-  perform set_config('holdfast.actor_id', core.system_actor()::text, true),
-    set_config('holdfast.began_at', date_part('epoch', clock_timestamp())::text, true),
-    core.limit_wait();
+  perform core.start_as(core.system_actor());
 end $$;

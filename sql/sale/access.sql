@@ -1,6 +1,5 @@
 -- What the sale's files share: roles, locks and field checks.
 --
--- Lock order: orders by id, a campaign's quotas, campaigns by id, calendar rows, a hotel's breaker, outbox events.
 -- A campaign's lock covers its counters, its waiting list, and the making and the cancelling of its orders.
 -- Every other step of an order needs only the order's row, so payments do not queue behind a rush.
 

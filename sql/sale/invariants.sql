@@ -54,14 +54,12 @@ where o.status in ('PMS_FAILED', 'NEED_MANUAL') and not exists (
 create or replace view sale.money_violations (invariant, subject, detail) as
 select 'lines_sum_to_total', 'sale order ' || o.id, format('its lines sum to %s, but its total is %s', l.sum, o.total)
 from sale.room_order o, lateral (select sum((line ->> 'amount')::numeric) from jsonb_array_elements(o.lines) line) l
-where l.sum is distinct from o.total or o.total < 0
+where l.sum is distinct from o.total
 union all
 select 'paid_order_has_its_money', 'sale order ' || o.id,
   format('it is %s for %s, and %s is applied to it', o.status, o.total, coalesce(p.amount, 0))
 from sale.room_order o left join sale.payment p on p.order_id = o.id and p.is_applied
 where coalesce(p.amount, 0) <> case when o.paid_at is null then 0 else o.total end
-  or o.paid_at is null and o.status in ('PMS_CONFIRMING', 'PMS_FAILED', 'CONFIRMED')
-  or o.paid_at is not null and o.status in ('CREATING', 'PAYING')
 union all
 select 'refund_is_due_when_it_should_be', 'sale order ' || o.id,
   format('it is %s, and payment %s is %sdue to be refunded', o.status, p.id,

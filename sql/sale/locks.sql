@@ -4,7 +4,7 @@
 create or replace function sale.try_lock_campaign(p_campaign_id bigint) returns boolean
 language plpgsql volatile set lock_timeout = '150ms' as $$
 begin
-  if not pg_try_advisory_xact_lock(core.lock_key('sale:campaign', p_campaign_id)) then
+  if not core.try_lock('sale:campaign', p_campaign_id) then
     perform pg_advisory_xact_lock(core.lock_key('sale:campaign', p_campaign_id));
   end if;
   -- Held by now, so this only checks the isolation level.

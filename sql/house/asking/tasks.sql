@@ -29,11 +29,12 @@ language sql immutable as $$
   select case when p_row.earlier_confirmed_count > 0 then p_row.earlier_price else p_row.settlement_price end
 $$;
 
--- Only the transaction that opened a task adds to it: nobody may close a line that they have not seen.
+-- Only the command that opened a task adds to it: nobody may close a line that they have not seen.
 create or replace function house.tell_hotel(p_row house.assignment, p_kept_count integer) returns void
 language plpgsql volatile as $$
 declare
   v_order_id constant bigint := (house.existing_requirement(p_row.requirement_id)).order_id;
+  v_command constant text := core.command_mark();
   v_task_id bigint;
 begin
   if exists (select from house.slept_night where assignment_id = p_row.id) then
@@ -41,12 +42,12 @@ begin
   end if;
 
   update house.task set first_night = least(first_night, p_row.stay_date)
-  where order_id = v_order_id and opened_in = pg_current_xact_id() and closed_at is null
+  where order_id = v_order_id and opened_in = v_command
     and (hotel_id, settle_type) is not distinct from (p_row.hotel_id, p_row.settle_type)
   returning id into v_task_id;
   if not found then
-    insert into house.task (order_id, hotel_id, settle_type, first_night, opened_at)
-    values (v_order_id, p_row.hotel_id, p_row.settle_type, p_row.stay_date, core.now())
+    insert into house.task (order_id, hotel_id, settle_type, first_night, opened_at, opened_in)
+    values (v_order_id, p_row.hotel_id, p_row.settle_type, p_row.stay_date, core.now(), v_command)
     returning id into v_task_id;
   end if;
 

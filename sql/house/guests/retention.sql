@@ -72,7 +72,7 @@ begin
 
   -- It waits for nobody: an order that is in use is left for the next round.
   for v_requirement in select * from house.requirement where order_id = any (v_order_ids) and status <> 'VOIDED' loop
-    continue when not pg_try_advisory_xact_lock(core.lock_key('house:req:write', v_requirement.id));
+    continue when not core.try_lock('house:req:write', v_requirement.id);
     perform from house.requirement where id = v_requirement.id and status <> 'VOIDED';
     continue when not found;
     perform house.erase_from_order(core.system_actor(), v_requirement, null);

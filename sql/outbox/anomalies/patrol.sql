@@ -15,7 +15,7 @@ begin
     where a.resolved_at is null and a.type = 'OUTCOME_UNKNOWN' and outbox.tier_by_age(a.opened_at) = 'REPLAY'
       and e.status = 'QUARANTINED' and e.last_tried_at <= core.now() - interval '1 minute'
       and e.due_at > core.now() + interval '2 minutes'
-    for update of e skip locked);
+    for no key update of e skip locked);
 end $$;
 
 -- One alert for each type, however many anomalies a partner's bad night has left.

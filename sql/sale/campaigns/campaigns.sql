@@ -114,17 +114,24 @@ begin
   v_before := sale.locked_campaign(p_campaign_id);
   perform core.check_version('campaign', p_campaign_id, p_version, v_fields);
 
+  -- Checked before it is written, so that a refusal names the field and not a constraint.
+  select core.required_text(coalesce(p_name, name), 'name', 100), coalesce(p_opens_at, opens_at),
+    coalesce(p_closes_at, closes_at), coalesce(p_total_room_nights, total_room_nights),
+    coalesce(p_daily_limit, case when 'dailyLimit' = any (p_unset) then null else daily_limit end),
+    case when p_channels is null then channel_ids else sale.channel_ids(p_channels) end,
+    coalesce(p_share_percent, share_percent), coalesce(p_screening, screening)
+  into v_campaign.name, v_campaign.opens_at, v_campaign.closes_at, v_campaign.total_room_nights,
+    v_campaign.daily_limit, v_campaign.channel_ids, v_campaign.share_percent, v_campaign.screening
+  from sale.campaign where id = p_campaign_id;
+  perform sale.check_campaign(v_campaign);
+
   update sale.campaign
-  set name = core.required_text(coalesce(p_name, name), 'name', 100),
-    opens_at = coalesce(p_opens_at, opens_at), closes_at = coalesce(p_closes_at, closes_at),
-    warmed_at = case when p_opens_at <> opens_at then null else warmed_at end,
-    total_room_nights = coalesce(p_total_room_nights, total_room_nights),
-    daily_limit = coalesce(p_daily_limit, case when 'dailyLimit' = any (p_unset) then null else daily_limit end),
-    channel_ids = case when p_channels is null then channel_ids else sale.channel_ids(p_channels) end,
-    share_percent = coalesce(p_share_percent, share_percent), screening = coalesce(p_screening, screening)
+  set (name, opens_at, closes_at, total_room_nights, daily_limit, channel_ids, share_percent, screening)
+    = (v_campaign.name, v_campaign.opens_at, v_campaign.closes_at, v_campaign.total_room_nights,
+      v_campaign.daily_limit, v_campaign.channel_ids, v_campaign.share_percent, v_campaign.screening),
+    warmed_at = case when p_opens_at <> opens_at then null else warmed_at end
   where id = p_campaign_id
   returning * into v_campaign;
-  perform sale.check_campaign(v_campaign);
   v_campaign := sale.set_allowance(v_campaign.id, p_rooms_per_order, p_unpaid_room_nights, p_lapses_per_day,
     p_seed_orders_per_member);
 

@@ -66,6 +66,7 @@ declare
   v_status text;
   v_wait_ms constant text := core.lock_wait_ms();
 begin
+  perform outbox.begin_as_system();
   if cardinality(p_requests) = 0 or exists (
     with stay as materialized (select distinct channel_id, check_in, check_out, rooms, guests from unnest(p_requests))
     select from stay
@@ -91,7 +92,6 @@ begin
     v_verdicts :=
       sale.admit(v_campaign, p_room_type_id, v_batch.judged, 'device.orders24h' = any (v_rules.facts_used));
     if 'TAKEN' = any (v_verdicts) then
-      perform outbox.begin_as_system();
       v_status := sale.write_orders(v_campaign, p_room_type_id, v_batch.judged, v_verdicts);
     end if;
   end if;

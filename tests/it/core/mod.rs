@@ -3,10 +3,12 @@
 mod accounts;
 mod catalogue;
 mod command_line;
+mod constraints;
 mod first_run;
 mod generated_docs;
 mod hotel_versions;
 mod idempotency;
+mod lock_order;
 mod migrating;
 mod releases;
 mod roles;

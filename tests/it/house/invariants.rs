@@ -19,7 +19,7 @@ async fn each_invariant_of_the_job_sees_its_own_damage() {
         ("update house.assignment set settlement_price = null", "finalized_is_covered"),
         ("update house.requirement set has_read_only_rows = true", "read_only_rows_are_flagged"),
         ("delete from house.task_line", "removed_booking_has_task"),
-        ("update house.assignment set reply = 'PARTIAL' where inquiry_id is not null", "reply_fits_its_row"),
+        ("update house.assignment set inquiry_id = 404 where inquiry_id is not null", "reply_fits_its_row"),
         ("update house.requirement set in_exception = true", "order_matches_requirement"),
     ] {
         desk.sql.run(&format!("begin; set local session_replication_role = replica; {damage}")).await;

@@ -3,6 +3,7 @@
 use futures_util::future::join_all;
 use serde_json::json;
 
+use crate::support::Database;
 use crate::support::desk::{Desk, INN, Requirement, TWIN, with};
 
 const SHARED: &str = "(select from core.audit where op_type = 'SUBMIT' group by xmin::text having count(*) > 1) shared";
@@ -58,4 +59,43 @@ async fn a_refusal_or_a_stuck_lock_fails_no_neighbour() {
     holder.run("commit").await;
     waiting.await.unwrap().ok();
     desk.sql.assert_invariants().await;
+}
+
+#[tokio::test]
+async fn commands_in_one_statement_open_a_task_each() {
+    let desk = Desk::start().await;
+    let requirement = desk.claimed().await;
+    requirement.place(&[TWIN.on(1, 2), TWIN.on(2, 2), TWIN.on(3, 2)]).await;
+    requirement.ask(TWIN).await.ok();
+
+    let whose = format!("{}, {}", desk.owner.id, requirement.id);
+    desk.sql.run(&format!("select house.clear_day({whose}, 1), house.clear({whose})")).await;
+    let lines = "select array(select count(*) from house.task_line group by task_id order by task_id)";
+    assert_eq!(desk.sql.value::<Vec<i64>>(lines).await, [1, 2]);
+}
+
+#[tokio::test]
+async fn a_busy_command_names_its_queue_whatever_ran_before_it() {
+    let desk = Desk::start().await;
+    desk.sql.set("house.repeat_window", "3s").await;
+    let (free, stuck) = (desk.claimed().await, desk.claimed().await);
+    let _holder = desk.hold_lock(&stuck).await;
+
+    let (owner, item) = (desk.owner.id, TWIN.on(1, 1));
+    let both = format!("house.submit({owner}, {}, '[{item}]'), house.clear({owner}, {})", free.id, stuck.id);
+    let busy = desk.sql.refusal(&format!("select core.note_waited(null), {both}")).await;
+    let key: i64 = desk.sql.value(&format!("select core.lock_key('house:req:write', {})", stuck.id)).await;
+    assert!(busy.column().unwrap().contains(&key.to_string()), "{busy:?}");
+}
+
+#[tokio::test]
+async fn no_rule_asks_which_transaction_it_is_in() {
+    let database = Database::with_fixtures().await;
+    let asking = r"select array(
+        select oid::regproc::text from pg_proc
+        where pronamespace::regnamespace::text in ('outbox', 'stock', 'house', 'fleet', 'sale') and prokind = 'f'
+          and prosrc ~ 'xmin|xact_id|txid_|(transaction|statement|current)_timestamp|[^._]now\(\)'
+        union all
+        select adrelid::regclass::text from pg_attrdef where pg_get_expr(adbin, adrelid) ~ 'xact_id|txid_')";
+    assert_eq!(database.connect().await.value::<Vec<String>>(asking).await, [""; 0]);
 }

@@ -4,6 +4,13 @@ create table test.heard (id bigint generated always as identity, event_id bigint
 create table test.unwanted (subject_id bigint);
 create table test.broken (subject_id bigint);
 
+do $$
+begin
+  execute format(
+    'create or replace function core.lock_spaces() returns text[] language sql immutable return %L::text[]',
+    core.lock_spaces() || '{test:subject}');
+end $$;
+
 create function test.hear(p_event outbox.event, p_news text) returns void
 language plpgsql as $$
 begin

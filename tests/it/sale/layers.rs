@@ -108,17 +108,18 @@ async fn the_invariants_see_damage_to_each_layer_and_to_the_money() {
     let shop = Shop::start().await;
     let order = shop.paid_by_hand(shop.stay(1, 2)).await;
     shop.settle(&order, "confirm").await.ok();
+    let cancel = "update sale.room_order set status = 'CANCELLED', cancelled_at = now(), cancel_reason = 'STAFF'";
     for (damage, invariant) in [
         ("update sale.cap set taken = 1", "marketing_stock_matches_orders"),
         ("update sale.channel_stock set taken = 0", "channel_stock_matches_orders"),
         ("delete from stock.hold", "sale_order_has_its_holds"),
-        ("update sale.room_order set status = 'CANCELLED'", "hold_has_its_sale_order"),
-        ("update sale.room_order set status = 'CANCELLED'", "refund_is_due_when_it_should_be"),
+        (cancel, "hold_has_its_sale_order"),
+        (cancel, "refund_is_due_when_it_should_be"),
         ("update sale.room_order set lines = '[]'", "lines_sum_to_total"),
-        ("update sale.room_order set status = 'NEED_MANUAL'", "stuck_order_is_in_the_ledger"),
+        ("update sale.room_order set status = 'NEED_MANUAL', confirmed_at = null", "stuck_order_is_in_the_ledger"),
         ("update sale.room_order set member_id = 404", "sale_order_names_what_exists"),
         ("update sale.payment set amount = 1", "paid_order_has_its_money"),
-        ("update sale.payment set refund_due_at = now()", "refund_is_under_way"),
+        ("update sale.payment set refund_due_at = now(), refund_reason = 'SEED'", "refund_is_under_way"),
     ] {
         shop.sql.run(&format!("begin; set local session_replication_role = replica; {damage}")).await;
         let found = shop.sql.count(&format!("ops.check_invariants() where invariant = '{invariant}'")).await;

@@ -41,3 +41,5 @@ language sql as $$
     true, false, '')::text, '' order by schemaname, tablename))
   from pg_tables where schemaname in ('core', 'stock', 'house', 'fleet', 'sale')
 $$;
+
+\ir lock_order.sql
