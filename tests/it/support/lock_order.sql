@@ -1,10 +1,13 @@
 -- The witness of core.lock_order: in every test, a command that would wait for a lock out of order is an error, even
 -- if nobody holds that lock. Production has none of this.
 
-create type test.lock as (rank integer, space text, id bigint);
+-- Apart from the schema `test`, which the fault drill drops.
+create schema lock_witness;
+
+create type lock_witness.lock as (rank integer, space text, id bigint);
 
 -- Whether taking a lock could mean waiting for it.
-create function test.could_wait(p_wanted test.lock) returns boolean
+create function lock_witness.could_wait(p_wanted lock_witness.lock) returns boolean
 language plpgsql as $$
 declare
   v_stack text;
@@ -24,11 +27,12 @@ begin
 end $$;
 
 -- `p_id` is null for rows. The settings roll back with a subtransaction, as its locks do.
-create function test.witness_lock(p_space text, p_id bigint, p_waits boolean) returns void
+create function lock_witness.note(p_space text, p_id bigint, p_waits boolean) returns void
 language plpgsql as $$
 declare
-  v_wanted constant test.lock := ((select rank from core.lock_order() where p_space like space), p_space, p_id);
-  v_last test.lock;
+  v_wanted constant lock_witness.lock :=
+    ((select rank from core.lock_order() where p_space like space), p_space, p_id);
+  v_last lock_witness.lock;
 begin
   if current_setting('test.command', true) is distinct from core.command_mark() then
     perform set_config('test.command', core.command_mark(), true), set_config('test.spaces', '', true),
@@ -38,7 +42,7 @@ begin
 
   if v_wanted >= v_last then
     perform set_config('test.last_lock', v_wanted::text, true);
-  elsif p_waits and test.could_wait(v_wanted) then
+  elsif p_waits and lock_witness.could_wait(v_wanted) then
     raise exception 'the lock % is wanted after %, against core.lock_order', v_wanted, v_last;
   end if;
   if p_id is null and strpos(current_setting('test.spaces'), p_space) = 0 then
@@ -65,6 +69,6 @@ begin
   loop
     v_definition := pg_get_functiondef(v_helper);
     assert v_definition ~ '\nbegin\n', v_helper || ' is not in PL/pgSQL';
-    execute regexp_replace(v_definition, '\nbegin\n', format(E'\\&  perform test.witness_lock(%s);\n', v_arguments));
+    execute regexp_replace(v_definition, '\nbegin\n', format(E'\\&  perform lock_witness.note(%s);\n', v_arguments));
   end loop;
 end $$;
