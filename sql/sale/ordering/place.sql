@@ -46,6 +46,7 @@ declare
   v_verdicts text[];
   v_status text;
 begin
+  perform core.begin_as_system();
   if cardinality(p_requests) = 0 or sale.some_stay_fits(p_campaign_id, p_room_type_id, p_requests) then
     v_locked := sale.try_lock_campaign(p_campaign_id);
   end if;
@@ -68,7 +69,6 @@ begin
       'device.orders24h' = any ((sale.rules(v_campaign)).facts_used));
   end if;
   if 'TAKEN' = any (v_verdicts) then
-    perform core.begin_as_system();
     v_status := sale.write_orders(v_campaign, p_room_type_id, v_judgements, v_verdicts);
   end if;
   if v_tally.has_more_to_keep then

@@ -3,12 +3,14 @@
 mod accounts;
 mod catalogue;
 mod command_line;
+mod constraints;
 mod contract;
 mod first_run;
 mod floors;
 mod generated_docs;
 mod hotel_versions;
 mod idempotency;
+mod lock_order;
 mod migrating;
 mod released_api;
 mod releases;
