@@ -75,8 +75,7 @@ end $$;
 create or replace function house.check_catalogue_seen(p_item house.item, p_night date) returns void
 language plpgsql stable as $$
 begin
-  perform stock.check_nights_seen(p_item.room_type_id, p_item.calendar_version,
-    array[(p_item.room_type_id, p_night)::stock.room_night],
+  perform stock.check_nights_seen(p_item.room_type_id, p_item.calendar_version, array[p_night],
     array(select 'protoPrice' where p_item.sync_proto_price
       union all select 'settlementPrice' where p_item.sync_settlement_price));
   perform core.check_version('hotel', p_item.hotel_id, p_item.hotel_version, '{settleType}')
