@@ -4,6 +4,8 @@
 \ir prices.sql
 \ir orders/spelling.sql
 \ir versions.sql
+\ir orders/room_mix.sql
+\ir orders/wants.sql
 \ir rooms/versions.sql
 \ir rooms/repeat_window.sql
 \ir rooms/items.sql
@@ -31,6 +33,7 @@
 \ir guests/retention.sql
 \ir orders/finalize.sql
 \ir orders/entry.sql
+\ir orders/routes.sql
 \ir orders/revise.sql
 \ir asking/inquiries.sql
 \ir asking/replies.sql

@@ -1,5 +1,6 @@
 \ir errors.sql
 \ir locks.sql
+\ir towns.sql
 \ir hotels.sql
 \ir ledger.sql
 \ir prices.sql

@@ -26,6 +26,17 @@ choices! {
         WithGroup = "WITH_GROUP",
     }
 
+    pub enum Want { Grade = "grade", Budget = "budget", Rooms = "rooms", Request = "request" }
+
+    pub enum OrderTerm {
+        Grade = "grade",
+        Budget = "budget",
+        Rooms = "rooms",
+        Request = "request",
+        SellingPrice = "sellingPrice",
+        Remark = "remark",
+    }
+
     pub enum Scope { Pool = "pool", Mine = "mine", All = "all" }
 
     pub enum Whose { Mine = "mine", All = "all" }

@@ -42,6 +42,7 @@ language sql stable as $$
     'coordinatorName', core.display_name(p_inquiry.asked_by), 'askedAt', p_inquiry.asked_at,
     'dueAt', p_inquiry.due_at, 'linkExpiresAt', p_inquiry.link_expires_at,
     'stays', house.stays_json(array(select a from house.asked_rows(p_inquiry) a), true),
+    'requests', house.requests_of(array(select a from house.asked_rows(p_inquiry) a)),
     'nights', array(
       select jsonb_build_object('stayDate', a.stay_date, 'roomTypeId', t.id, 'roomTypeName', t.name,
         'roomCount', sum(a.room_count), 'price', a.settlement_price, 'confirmed', every(a.status = 'CONFIRMED'),
@@ -59,6 +60,7 @@ language sql stable as $$
       case when p_request -> 'pricesHidden' = 'false'
         then coalesce('每间每晚 ' || trim_scale((stay ->> 'price')::numeric) || ' 元,', '请报价,') end,
       case stay ->> 'settleType' when 'cash' then '现付' when 'sign' then '签单' else '公司结' end), E'\n' order by n),
+    (select '要求:' || string_agg(request, ';') from jsonb_array_elements_text(p_request -> 'requests') request),
     '可直接点此回复:' || p_link,
     '谢谢!' || (p_request ->> 'coordinatorName'))
   from jsonb_array_elements(p_request -> 'stays') with ordinality as asked (stay, n)

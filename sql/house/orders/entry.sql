@@ -1,6 +1,6 @@
 -- Tour orders. Each has one current requirement: the rooms that it needs, night by night.
 
--- `p_nights` is [{"city", "roomCount"}, ...]. A night with no room needs no city.
+-- `p_nights` is [{"city", "roomCount"}, ...], each with any wants. A night with no room needs no city.
 create or replace function house.parse_nights(p_nights jsonb) returns house.night[]
 language plpgsql volatile as $$
 begin
@@ -11,13 +11,23 @@ begin
     select (null, day_number,
       case when room_count = 0 and core.trimmed(city) is null then ''
         else core.required_text(city, at || 'city', 50) end,
-      core.in_range(core.required(room_count, at || 'roomCount'), at || 'roomCount', 0, 1000000))::house.night
-    from (
-      select day_number::integer, 'nights[' || day_number - 1 || '].' as at, night ->> 'city' as city,
-        (night ->> 'roomCount')::integer as room_count
-      from jsonb_array_elements(p_nights) with ordinality as given (night, day_number)
-    ) nights);
+      core.in_range(core.required(room_count, at || 'roomCount'), at || 'roomCount', 0, 1000000), wants)::house.night
+    from jsonb_array_elements(p_nights) with ordinality as given (night, day_number),
+      format('nights[%s].', day_number - 1) at,
+      lateral (select house.parse_wants(night, at) as wants, night ->> 'city' as city offset 0) parsed,
+      coalesce((night ->> 'roomCount')::integer, house.rooms_total((wants).rooms)) room_count);
 end $$;
+
+-- The nights, with a count for each that gives no rooms of its own: this one, or 0 where it has no city either.
+create or replace function house.counted_nights(p_nights jsonb, p_room_count integer) returns jsonb
+language sql immutable as $$
+  select case when p_room_count is null or jsonb_typeof(p_nights) is distinct from 'array' then p_nights else (
+    select coalesce(jsonb_agg(case when night ? 'rooms' then night
+      else jsonb_build_object(
+        'roomCount', case when core.trimmed(night ->> 'city') is null then 0 else p_room_count end) || night
+      end order by n), '[]')
+    from jsonb_array_elements(p_nights) with ordinality given (night, n)) end
+$$;
 
 -- A group's order gets the group's owner, so the caller holds its departure, or the order.
 create or replace function house.insert_requirement(p_order_id bigint, p_start_date date, p_nights jsonb) returns bigint
@@ -27,14 +37,15 @@ declare
   v_start_date constant date := core.plausible_date(core.required(p_start_date, 'startDate'), 'startDate');
   v_requirement_id bigint;
 begin
+  perform house.check_room_mix(p_order_id, v_nights);
   insert into house.requirement (order_id, start_date, night_count, departure_code, claimer_id, in_exception, cities)
   select id, v_start_date, cardinality(v_nights), departure_code, (house.group_of(departure_code)).claimer_id,
     status = 'EXCEPTION', array(select distinct core.city_key(city) from unnest(v_nights))
   from house.tour_order where id = p_order_id
   returning id into v_requirement_id;
 
-  insert into house.night (requirement_id, day_number, room_count, city)
-  select v_requirement_id, day_number, room_count, city from unnest(v_nights);
+  insert into house.night (requirement_id, day_number, room_count, city, wants)
+  select v_requirement_id, day_number, room_count, city, wants from unnest(v_nights);
   return v_requirement_id;
 end $$;
 
@@ -53,7 +64,9 @@ end $$;
 
 create or replace function house.create_order(
   p_actor_id bigint, p_order_no text, p_start_date date, p_nights jsonb, p_guests jsonb = null,
-  p_departure_code text = null, p_remark text = null
+  p_departure_code text = null, p_remark text = null, p_grade integer = null, p_budget numeric = null,
+  p_rooms jsonb = null, p_request text = null, p_selling_price numeric = null, p_route_id bigint = null,
+  p_route_version text = null
 ) returns jsonb
 language plpgsql volatile as $$
 declare
@@ -63,19 +76,24 @@ begin
   perform core.begin_command(p_actor_id, 'house.create_order');
   v_order.order_no := core.required_text(p_order_no, 'orderNo', 64);
   v_order.departure_code := house.departure_code(p_departure_code);
+  v_order.wants := house.parse_wants(
+    jsonb_build_object('grade', p_grade, 'budget', p_budget, 'rooms', p_rooms, 'request', p_request), '');
+  perform core.required((v_order.wants).rooms, 'rooms') where p_route_id is not null and p_nights is null;
   if v_order.departure_code is not null then
     perform house.enter_departure(v_order.departure_code), core.limit_wait();
   end if;
 
-  insert into house.tour_order (order_no, departure_code, remark, created_by, created_at)
-  values (v_order.order_no, v_order.departure_code, core.text_up_to(p_remark, 'remark', 1000), p_actor_id, core.now())
+  insert into house.tour_order (order_no, departure_code, remark, wants, selling_price, created_by, created_at)
+  values (v_order.order_no, v_order.departure_code, core.text_up_to(p_remark, 'remark', 1000), v_order.wants,
+    core.money(p_selling_price, 'sellingPrice'), p_actor_id, core.now())
   on conflict do nothing
   returning id into v_order.id;
   if not found then
     perform core.fail('ORDER_NO_TAKEN', house.stored_order_no(v_order.order_no));
   end if;
 
-  v_requirement_id := house.insert_requirement(v_order.id, p_start_date, p_nights);
+  v_requirement_id := house.insert_requirement(v_order.id, p_start_date, house.counted_nights(
+    house.nights_to_enter(p_nights, p_route_id, p_route_version), house.rooms_total((v_order.wants).rooms)));
   if p_guests <> 'null' then
     perform house.insert_guests(v_order.id, p_guests);
   end if;

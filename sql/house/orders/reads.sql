@@ -19,7 +19,7 @@ create or replace function house.requirement_json(p_requirement house.requiremen
 language plpgsql stable set plan_cache_mode = force_generic_plan as $$
 begin
   return (
-    select jsonb_build_object(
+    select house.wants_json(o.wants) || jsonb_build_object(
       'requirementId', p_requirement.id, 'status', p_requirement.status, 'startDate', p_requirement.start_date,
       'claimerId', p_requirement.claimer_id,
       'claimerName', (select display_name from core.app_user where id = p_requirement.claimer_id),
@@ -35,6 +35,8 @@ begin
           'confirmedCount', confirmed_count, 'inquiringCount', inquiring_count, 'unpricedCount', unpriced_count,
           'ready', ready, 'needed', p_requirement.status not in ('CANCELLED', 'VOIDED'),
           'arrange', house.arrange_night(confirmed_count, inquiring_count, refused_count))
+          || (select house.wants_json(wants) from house.night n
+            where n.requirement_id = p_requirement.id and n.day_number = progress.day_number)
         from house.progress(p_requirement.id, p_requirement.start_date) order by day_number))
     from house.tour_order o where o.id = p_requirement.order_id
   );
@@ -74,6 +76,9 @@ begin
       join stock.room_type t on t.id = a.room_type_id
       left join house.inquiry i on i.id = a.inquiry_id
       where a.requirement_id = p_requirement_id and a.deleted_at is null
-      order by a.stay_date, a.id)));
+      order by a.stay_date, a.id)))
+    -- Order entry, who may not see what we pay, does see what we sell for.
+    || (select jsonb_build_object('sellingPrice', selling_price)
+      from house.tour_order where id = v_requirement.order_id);
 end $$;
 call core.expose('house.read_requirement', house.readers(), 'Read a requirement with its nights and its live rows.');

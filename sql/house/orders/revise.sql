@@ -73,16 +73,18 @@ create or replace function house.revise_requirement(
 ) returns jsonb
 language plpgsql volatile as $$
 declare
-  v_nights constant house.night[] := house.parse_nights(p_nights);
+  v_wanted constant jsonb := house.with_old_wants(p_old, p_nights);
+  v_nights constant house.night[] := house.parse_nights(v_wanted);
   v_revision constant jsonb := house.revision_json(p_old.id, p_start_date, v_nights);
   v_new_id bigint;
 begin
+  perform house.check_room_mix(p_old.order_id, v_nights);
   if p_preview then
     return v_revision;
   end if;
 
   update house.requirement set status = 'VOIDED', has_read_only_rows = false where id = p_old.id;
-  v_new_id := house.insert_requirement(p_old.order_id, p_start_date, p_nights);
+  v_new_id := house.insert_requirement(p_old.order_id, p_start_date, v_wanted);
   update house.requirement
   set status = house.open_status(p_old.claimer_id, departure_code), claimer_id = p_old.claimer_id,
     transfer_count = p_old.transfer_count, has_read_only_rows = v_revision -> 'lost' <> '[]'

@@ -54,6 +54,7 @@ begin
   return (
     select jsonb_build_object('reference', p_reference, 'hotelName', v_hotel.name, 'city', v_hotel.city,
       'coordinatorName', core.display_name(p_owner_id), 'stays', house.stays_json(v_rows, true),
+      'requests', house.requests_of(v_rows),
       'roomNights', sum(room_count),
       'amount', case when count(settlement_price) = count(*) then sum(room_count * settlement_price) end,
       'guests', array(select name from house.guests_for(v_rows) order by order_id, id),

@@ -15,6 +15,7 @@ mod orders;
 mod overview;
 mod rooms;
 mod statements;
+mod wants;
 
 const SECTION: &str = "房务|Room desk";
 
@@ -23,6 +24,7 @@ pub fn screens() -> Vec<Screen> {
         overview::today,
         orders::screens,
         groups::screens,
+        wants::screens,
         overview::screens,
         statements::screens,
         asking::screens,

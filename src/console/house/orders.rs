@@ -16,6 +16,7 @@ use crate::house::orders::finalize::VoucherOut;
 use crate::house::orders::history::HistoryEntryOut;
 use crate::house::orders::ownership::CoordinatorOut;
 use crate::house::orders::reads::{ListRequirementsIn, RequirementDetailOut, RequirementOut};
+use crate::house::orders::routes::RouteOut;
 use crate::http::{Date, Page, Reply, Text};
 
 pub fn screens() -> Vec<Screen> {
@@ -120,11 +121,12 @@ impl Named for &CoordinatorOut {
 #[template(path = "house/orders/new.html")]
 struct NewOrder {
     view: View,
+    routes: Page<RouteOut>,
 }
 
 async fn new_order(visit: Visit) -> Reply<NewOrder> {
-    let (view, ()) = visit.read(()).await?;
-    Ok(NewOrder { view })
+    let (view, routes) = visit.read(read("house.list_routes", args! {}).first(1000)).await?;
+    Ok(NewOrder { view, routes })
 }
 
 #[derive(Template, Body!)]

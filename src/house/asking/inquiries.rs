@@ -60,6 +60,8 @@ pub struct HotelRequestOut {
     pub due_at: Instant,
     pub link_expires_at: Instant,
     pub stays: Vec<StayOut>,
+    /// What the orders ask of the hotel besides.
+    pub requests: Vec<String>,
     pub nights: Vec<AskedNightOut>,
 }
 
@@ -112,6 +114,8 @@ pub struct BookingFormOut {
     pub city: String,
     pub coordinator_name: String,
     pub stays: Vec<StayOut>,
+    /// What the orders ask of the hotel besides.
+    pub requests: Vec<String>,
     pub room_nights: i64,
     /// Null if any price is unknown.
     pub amount: Option<Money>,

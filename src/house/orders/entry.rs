@@ -4,6 +4,8 @@ use macro_rules_attribute::derive;
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
+use super::wants::RoomsIn;
+use crate::console::shell::Named;
 use crate::db::{Fields, sql_value};
 use crate::house::ReasonIn;
 use crate::house::choices::AssignmentStatus;
@@ -29,10 +31,22 @@ struct CreateOrderIn {
     order_no: Text,
     /// The date of the first night.
     start_date: Date,
-    nights: Vec<NightIn>,
+    /// Required unless `routeId` is given.
+    nights: Option<Vec<NightIn>>,
+    /// A route whose nights the order copies. It needs `rooms`.
+    route_id: Option<Id>,
+    /// That route's `version`, as read.
+    route_version: Option<Text>,
     guests: Option<GuestsIn>,
     departure_code: Option<Text>,
     remark: Option<Text>,
+    grade: Option<i32>,
+    /// For one room and night.
+    budget: Option<Money>,
+    rooms: Option<RoomsIn>,
+    /// For the hotel.
+    request: Option<Text>,
+    selling_price: Option<Money>,
 }
 
 #[derive(Deserialize, Serialize, ToSchema)]
@@ -40,7 +54,14 @@ struct CreateOrderIn {
 struct NightIn {
     /// Required unless `roomCount` is 0.
     city: Option<Text>,
-    room_count: i32,
+    /// Required unless the night has `rooms`, or a new order has.
+    room_count: Option<i32>,
+    grade: Option<i32>,
+    /// For one room and night.
+    budget: Option<Money>,
+    rooms: Option<RoomsIn>,
+    /// For the hotel.
+    request: Option<Text>,
 }
 
 sql_value!(Vec<NightIn> => JSONB);

@@ -5,6 +5,8 @@ pub mod finalize;
 pub mod history;
 pub mod ownership;
 pub mod reads;
+pub mod routes;
+pub mod wants;
 
 use crate::http::Api;
 
@@ -14,4 +16,6 @@ pub fn routes(api: &mut Api) {
     history::routes(api);
     ownership::routes(api);
     reads::routes(api);
+    routes::routes(api);
+    wants::routes(api);
 }

@@ -5,6 +5,7 @@ use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
 use super::finalize::DoubtOut;
+use super::wants::WantsOut;
 use crate::db::Fields;
 use crate::house::asking::inquiries::JointAnswerOut;
 use crate::house::below_requirement;
@@ -63,6 +64,8 @@ pub struct RequirementOut {
     pub guest_count: Option<i32>,
     pub lead_guest: Option<String>,
     pub remark: Option<String>,
+    #[serde(flatten)]
+    pub wants: WantsOut,
     pub nights: Vec<NightOut>,
 }
 
@@ -83,6 +86,8 @@ pub struct NightOut {
     /// False once the requirement is cancelled or voided.
     pub needed: bool,
     pub arrange: Arrange,
+    #[serde(flatten)]
+    pub wants: WantsOut,
 }
 
 #[derive(Deserialize, Serialize, ToSchema)]
@@ -102,6 +107,7 @@ pub struct RequirementDetailOut {
     pub total_cost: Option<Money>,
     /// The caller's role may not see prices, so every one is null.
     pub prices_hidden: bool,
+    pub selling_price: Option<Money>,
     pub open_task_count: i64,
     pub guests: Vec<GuestOut>,
     /// The live rows.

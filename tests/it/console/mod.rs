@@ -12,3 +12,4 @@ mod sale;
 mod session;
 mod stale_sale;
 mod stale_stock;
+mod wants;

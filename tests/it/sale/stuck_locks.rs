@@ -25,7 +25,11 @@ async fn patient_shop() -> Shop {
 }
 
 async fn run_to_the_end(shop: &Shop, job: &str) {
-    let round = format!("select outbox.run_job('{job}', true)");
+    // It waits for the job's row, which the server may hold for a round of its own.
+    let round = format!(
+        "with turn as materialized (select name from outbox.job where name = '{job}' for update)
+         select outbox.run_job(name, true) from turn"
+    );
     for _ in 0..50 {
         if !shop.sql.value::<bool>(&round).await {
             return assert_eq!(shop.sql.count("outbox.job where failures > 0").await, 0);

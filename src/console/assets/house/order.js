@@ -3,6 +3,7 @@
 import { NO_ANSWER, send } from "../shell/api.js";
 import { all, create, on, one, t } from "../shell/dom.js";
 import { remember } from "../shell/edits.js";
+import { showRelevant } from "../shell/fields.js";
 
 const DAY_MS = 86_400_000;
 const TYPING_PAUSE_MS = 250;
@@ -66,8 +67,9 @@ on("holdfast:added", "#order [data-item]", (night) => {
 on("keydown", "#order [data-item] input", (field, event) => {
   if (event.key !== "Enter" || event.ctrlKey || event.metaKey || event.isComposing) return;
   event.preventDefault();
+  // A night's own mix of rooms is rare, so it is passed over.
   const fields = all("#order [data-item] input");
-  const next = fields[fields.indexOf(field) + 1];
+  const next = fields.slice(fields.indexOf(field) + 1).find((each) => each.name !== "rooms");
   if (next) next.select();
   else one("#order [data-add]").click();
 });
@@ -75,6 +77,7 @@ on("keydown", "#order [data-item] input", (field, event) => {
 if (one("#order")) {
   if (!one("#order [data-item]")) one("#night").before(one("#night").content.cloneNode(true));
   dateNights();
+  showRelevant(one("#order"));
   // The blank first night is no edit.
   remember(one("#order"));
 }

@@ -13,7 +13,14 @@ use crate::support::desk::{Desk, TWIN};
 use writers::prepare;
 
 /// Commands of the desk that touch no requirement that anyone else can see yet.
-const NEED_NO_LOCK: &[&str] = &["house.create_order", "house.create_group", "house.import_orders"];
+const NEED_NO_LOCK: &[&str] = &[
+    "house.create_order",
+    "house.create_group",
+    "house.import_orders",
+    "house.create_route",
+    "house.update_route",
+    "house.delete_route",
+];
 
 async fn writers(desk: &Desk) -> BTreeSet<String> {
     let sql = "select array_agg(name) from core.operation where writes and name like 'house.%'";

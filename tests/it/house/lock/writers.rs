@@ -51,6 +51,11 @@ async fn on_order(desk: &Desk, requirement: &Requirement, name: &str) -> Request
             let receipt = id(&requirement.attach_receipt().await.ok()["receiptId"]);
             owner.delete(&format!("{O}/receipts/{receipt}")).boxed()
         }
+        "update_order" | "update_night" => {
+            let order = id(&requirement.read().await["orderId"]);
+            let night = if name == "update_night" { "/nights/1" } else { "" };
+            desk.entry.put(&format!("{O}/orders/{order}{night}"), json!({"grade": 4})).boxed()
+        }
         "cancel_order" => entered.cancel_order().boxed(),
         "revise_order" => entered.revise(&desk.date(2), &["丽江"]).boxed(),
         "join_group" => {

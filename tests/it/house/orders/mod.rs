@@ -5,3 +5,4 @@ pub mod finalize;
 mod lists;
 mod ownership;
 mod revise;
+mod wants;
