@@ -117,6 +117,8 @@ pub struct ImportedRowOut {
 pub struct ImportRemarkOut {
     /// For a CSV file, its name.
     pub sheet: String,
+    /// Absent for a whole sheet.
+    pub row: Option<i32>,
     /// Such as `G2`; a row's number where no one cell is meant; absent for a whole sheet.
     pub cell: Option<String>,
     /// 200 for a note.

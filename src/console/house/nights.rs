@@ -58,7 +58,7 @@ pub(super) trait Nights {
     /// The night that an address names.
     fn numbered(&self, day: i32) -> Reply<NightOut> {
         let night = self.nights().iter().find(|night| night.day_number == day);
-        night.cloned().ok_or_else(|| Error::named("NO_SUCH_ROUTE", []))
+        night.cloned().ok_or_else(|| Error::named("NOT_FOUND", [&"day", &day]))
     }
 
     /// The later nights in the same city, to which a night's plan can be applied too.

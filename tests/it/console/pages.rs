@@ -40,7 +40,8 @@ async fn demo_with_markup() -> App {
              from information_schema.columns join pg_tables on (schemaname, tablename) = (table_schema, table_name)
              where data_type = 'text' and is_generated = 'NEVER'
                and (table_schema in ('stock', 'house', 'fleet', 'sale') or table_name = 'app_user')
-               and table_name <> 'holder_kind' and (table_schema, column_name) <> ('sale', 'order_no')
+               and table_name <> 'holder_kind' and (table_schema, column_name)
+                 not in (('sale', 'order_no'), ('sale', 'cancel_reason'), ('sale', 'refund_reason'))
                and column_name ~ '^(name|city|room|family)$|_name$|order_no|departure_code|remark|note$|_reason$'"
         ))
         .await;
@@ -136,6 +137,7 @@ async fn a_page_opens_for_its_roles_only() {
     requirement.post("/inquiries", json!({"hotelId": TWIN.hotel})).await.ok();
     let group = json!({"departureCode": "G", "startDate": desk.date(1)});
     desk.entry.post("/v3/admin/order/groups", group).await.ok();
+    desk.enter(json!({"departureCode": "G"})).await;
     let pages_and_users = [
         ("/users /api-tokens /settings", ""),
         ("/pool /mine /requirements/1/days/1 /groups/1/days/1?member=1 /inquiries/1", "coordinator1"),

@@ -18,7 +18,7 @@ async fn the_token_is_only_ever_in_a_cookie_that_scripts_cannot_read() {
     let answer = console(&app).post("/session", credentials.clone()).await;
     let set = answer.headers["set-cookie"].to_str().unwrap().to_owned();
     let (cookie, attributes) = set.split_once("; ").unwrap();
-    assert_eq!(attributes, "Path=/; HttpOnly; SameSite=Lax");
+    assert_eq!(attributes, "HttpOnly; SameSite=Lax; Path=/");
     assert!(answer.ok().is_null());
 
     let among_others = format!("theme=深色; {cookie}; x=1").into_bytes();
@@ -27,7 +27,7 @@ async fn the_token_is_only_ever_in_a_cookie_that_scripts_cannot_read() {
     assert!(!app.server.log().contains(cookie.split_once('=').unwrap().1));
 
     let over_tls = console(&app).with_header("origin", "https://desk.example").post("/session", credentials).await;
-    assert!(over_tls.headers["set-cookie"].to_str().unwrap().ends_with("; Secure"));
+    assert!(over_tls.headers["set-cookie"].to_str().unwrap().contains("; Secure;"));
     let signed_out = console(&app).delete("/session").await;
     assert!(signed_out.headers["set-cookie"].to_str().unwrap().starts_with("holdfast_session=; "));
 
