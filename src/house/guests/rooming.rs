@@ -158,7 +158,8 @@ pub struct HotelGuestOut {
     pub phone: Option<String>,
     pub id_number: Option<String>,
     pub family: Option<String>,
-    /// The label that the order's list gives the guest that night.
+    /// The label and the wish that the order's list has for the guest.
     pub room: Option<String>,
+    pub room_category: Option<String>,
     pub remark: Option<String>,
 }
