@@ -5,7 +5,6 @@ use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
 use super::wants::RoomsIn;
-use crate::console::shell::Named;
 use crate::db::{Fields, sql_value};
 use crate::house::ReasonIn;
 use crate::house::choices::AssignmentStatus;
