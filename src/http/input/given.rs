@@ -121,7 +121,7 @@ impl<'a> Deserializer<'a> for Given<'a> {
     }
 
     fn deserialize_f32<V: Visitor<'a>>(self, visitor: V) -> Result<V::Value, Fault> {
-        visitor.visit_f32(Some(self.scalar::<f32>(MALFORMED)?).filter(|number| number.is_finite()).ok_or(MALFORMED)?)
+        visitor.visit_f64(self.scalar(MALFORMED)?)
     }
 
     fn deserialize_seq<V: Visitor<'a>>(self, visitor: V) -> Result<V::Value, Fault> {
