@@ -115,6 +115,10 @@ async fn a_member_waits_for_ten_stays_at_most_in_all_campaigns() {
 #[tokio::test]
 async fn an_order_does_no_work_for_waiters_whose_rooms_have_not_come_back() {
     let shop = Shop::start().await;
+    // Statistics gathered between the two counts would change the plans, and what the planner itself reads.
+    for table in ["sale.waiter", "sale.channel_stock", "stock.calendar"] {
+        shop.sql.run(&format!("alter table {table} set (autovacuum_enabled = false)")).await;
+    }
     shop.set_quota("direct", 3, 3, 0).await.ok();
     let reads_of_an_order = async || {
         shop.run_job("sale.serve_waiting_lists").await;
