@@ -72,7 +72,8 @@ language sql stable as $$
     'plate', h.plate, 'seats', h.seats, 'from', g.first_day, 'to', g.last_day, 'expiresAt', g.expires_at,
     'contactName', (
       select core.display_name(actor_id) from core.audit
-      where subject_id = g.id and subject_kind = 'assignment_group' and op_type in ('HOLD_DRIVER', 'REASSIGN_DRIVER')
+      where subject_id = g.id and subject_kind = 'assignment_group'
+        and op_type in ('HOLD_DRIVER', 'REASSIGN_DRIVER', 'CHANGE_HOLD_DATES')
       order by id desc limit 1),
     'orderNo', h.order_no, 'departureCode', o.departure_code, 'guestCount', o.guest_count,
     'orderChanged', h.order_cancelled or h.order_moved,

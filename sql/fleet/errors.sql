@@ -10,6 +10,7 @@ insert into core.error (code, name, retryable, message_zh, message_en) values
     'This request has lapsed: ask the vehicle manager if in doubt'),
   (100003, 'ORDER_DATES_DIFFER', false, '订单现在的日期是 %1$s 至 %2$s,请核对后再试',
     'The order now runs from %1$s to %2$s: check, and try again'),
+  (809402, 'HOLD_DAYS_SAME', false, '派单已经是这些日期', 'The hold has these days already'),
   (811001, 'DRIVER_HELD', false, '司机 %1$s 在 %2$s 至 %3$s 已有派单', '%1$s is already held from %2$s to %3$s'),
   (811002, 'VEHICLE_HELD', false, '车辆 %1$s 在 %2$s 至 %3$s 已有派单', '%1$s is already held from %2$s to %3$s'),
   (811003, 'DRIVER_EXISTS', false, '已有同名且同手机号的司机:%1$s', 'There is already a driver %1$s with this phone'),
@@ -28,6 +29,7 @@ call core.define_terms(array[
   ['plate', '车牌号', 'the plate'],
   ['seats', '座位数', 'the seats'],
   ['holdCrew', '派单(已改派)', 'the hold (reassigned)'],
+  ['holdDays', '派单(已改期)', 'the hold (its days)'],
   ['holdCall', '电话记录(已告知司机)', 'the call record (the driver was told)'],
   ['holdAccepted', '答复(已接受)', 'the answer (accepted)'],
   ['holdDeclined', '答复(已拒绝)', 'the answer (declined)']

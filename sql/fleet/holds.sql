@@ -80,14 +80,15 @@ begin
   return v_group;
 end $$;
 
-create or replace function fleet.start_generation(p_actor_id bigint, p_op_type text, p_group fleet.assignment_group)
-returns jsonb
+create or replace function fleet.start_generation(
+  p_actor_id bigint, p_op_type text, p_group fleet.assignment_group, p_detail jsonb = '{"changed": ["holdCrew"]}'
+) returns jsonb
 language plpgsql volatile as $$
 begin
   perform fleet.queue_notice(p_group);
   perform core.record(p_actor_id, p_op_type, 'assignment_group', p_group.id, jsonb_build_object(
     'generation', p_group.generation, 'driverId', p_group.driver_id, 'vehicleId', p_group.vehicle_id,
-    'expiresAt', p_group.expires_at, 'changed', array['holdCrew']));
+    'expiresAt', p_group.expires_at) || p_detail);
   return jsonb_build_object('assignmentGroupId', p_group.id, 'notificationGeneration', p_group.generation);
 end $$;
 
@@ -122,6 +123,22 @@ end $$;
 call core.expose('fleet.hold', fleet.managers(),
   'Hold a driver and a vehicle for a trip, both days included, and queue the notice to the driver.');
 
+-- Stores a locked hold with its new crew or days, as a generation that waits for its driver's answer.
+create or replace function fleet.renew(p_group fleet.assignment_group) returns fleet.assignment_group
+language plpgsql volatile as $$
+begin
+  perform fleet.check_free(p_group);
+  perform fleet.withdraw_notice(p_group.id, p_driver_knows => false);
+  update fleet.assignment_group
+  set (status, generation, note) = ('HOLDING', generation + 1, null),
+    (driver_id, vehicle_id, expires_at) = (p_group.driver_id, p_group.vehicle_id, p_group.expires_at),
+    (first_day, last_day) = (p_group.first_day, p_group.last_day),
+    (order_first_day, order_last_day) = (p_group.order_first_day, p_group.order_last_day)
+  where id = p_group.id
+  returning * into p_group;
+  return p_group;
+end $$;
+
 create or replace function fleet.reassign(
   p_actor_id bigint, p_group_id bigint, p_driver_id bigint, p_vehicle_id bigint, p_expires_at timestamptz = null,
   p_version text = null
@@ -136,15 +153,7 @@ begin
   perform fleet.check_version(v_group, p_version);
   select p_driver_id, p_vehicle_id, fleet.deadline(p_expires_at, v_group.last_day)
   into v_group.driver_id, v_group.vehicle_id, v_group.expires_at;
-  perform fleet.check_free(v_group);
-
-  perform fleet.withdraw_notice(p_group_id, p_driver_knows => false);
-  update fleet.assignment_group
-  set (status, generation, driver_id, vehicle_id, expires_at, note)
-    = ('HOLDING', generation + 1, p_driver_id, p_vehicle_id, v_group.expires_at, null)
-  where id = p_group_id
-  returning * into v_group;
-  return fleet.start_generation(p_actor_id, 'REASSIGN_DRIVER', v_group);
+  return fleet.start_generation(p_actor_id, 'REASSIGN_DRIVER', fleet.renew(v_group));
 end $$;
 call core.expose('fleet.reassign', fleet.managers(),
   'Ask a driver anew. It starts a generation with a notice of its own; older notices and links are stale.');
@@ -165,31 +174,6 @@ begin
 end $$;
 call core.expose('fleet.cancel', fleet.managers(),
   'Cancel a hold and free its driver and vehicle. A notice that has not left never will.');
-
--- It takes the dates that the manager saw, in place of a version: a revise is not in the hold's audit trail.
-create or replace function fleet.keep_dates(p_actor_id bigint, p_group_id bigint, p_order_from date, p_order_to date)
-returns void
-language plpgsql volatile as $$
-declare
-  v_group fleet.assignment_group;
-begin
-  perform core.begin_command(p_actor_id, 'fleet.keep_dates');
-  perform core.required(p_order_from, 'orderFrom'), core.required(p_order_to, 'orderTo');
-  v_group := fleet.locked_group(p_group_id);
-  if v_group.order_id is null then
-    perform core.fail('HOLD_HAS_NO_ORDER');
-  end if;
-  perform core.fail('ORDER_DATES_DIFFER', to_char(start_date, 'YYYY-MM-DD'), to_char(end_date, 'YYYY-MM-DD'))
-  from house.requirement
-  where order_id = v_group.order_id and status <> 'VOIDED' and (start_date, end_date) <> (p_order_from, p_order_to);
-
-  update fleet.assignment_group set (order_first_day, order_last_day) = (p_order_from, p_order_to)
-  where id = p_group_id;
-  perform core.record(p_actor_id, 'KEEP_HOLD_DATES', 'assignment_group', p_group_id,
-    jsonb_build_object('orderFrom', p_order_from, 'orderTo', p_order_to));
-end $$;
-call core.expose('fleet.keep_dates', fleet.managers(),
-  'Say that a hold''s days are still right for its order''s new dates, which takes its flag away.');
 
 create or replace function fleet.expire_holds() returns boolean
 language plpgsql volatile as $$

@@ -3,6 +3,7 @@
 \ir roster.sql
 \ir notices.sql
 \ir holds.sql
+\ir dates.sql
 \ir retry.sql
 \ir reads.sql
 \ir answers.sql

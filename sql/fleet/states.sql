@@ -65,8 +65,8 @@ language sql immutable as $$
     case p_answer when 'ACCEPTED' then 'holdAccepted' when 'DECLINED' then 'holdDeclined' else 'holdCall' end])
 $$;
 
--- Refuses if the hold was reassigned, or its driver was phoned or has answered, since the version. An expiry, and
--- what became of the notice, take nothing from anybody.
+-- Refuses if the hold was reassigned or moved, or its driver was phoned or has answered, since the version. An expiry,
+-- and what became of the notice, take nothing from anybody.
 create or replace function fleet.check_version(p_group fleet.assignment_group, p_version text) returns void
 language plpgsql stable as $$
 begin

@@ -15,6 +15,7 @@ pub fn routes(api: &mut Api) {
     api.post::<CancelHoldIn, ()>(&group("/cancel"), "fleet.cancel");
     api.post::<RecordCallIn, ()>(&group("/calls"), "fleet.record_call");
     api.post::<KeepDatesIn, ()>(&group("/keep-dates"), "fleet.keep_dates");
+    api.post::<ChangeDatesIn, GenerationOut>(&group("/change-dates"), "fleet.change_dates");
     api.get::<NoInput, DriverHoldOut>(&group(""), "fleet.read_hold");
     api.list::<NoInput, DriverHoldStepOut>(&group("/history"), "fleet.list_history");
     api.list::<ListDriverHoldsIn, DriverHoldOut>("/admin/fleet/assignments", "fleet.list_holds");
@@ -73,6 +74,18 @@ struct KeepDatesIn {
     order_to: Date,
 }
 
+#[derive(Deserialize, ToSchema, Fields!)]
+#[serde(rename_all = "camelCase")]
+struct ChangeDatesIn {
+    from: Date,
+    /// The trip's last day, which is held too.
+    to: Date,
+    expires_at: Option<Instant>,
+    /// The order's dates, as the hold was read with them.
+    order_from: Option<Date>,
+    order_to: Option<Date>,
+}
+
 #[derive(Deserialize, Serialize, ToSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct DriverHoldOut {
@@ -108,7 +121,7 @@ pub struct DriverHoldOut {
     pub told_by_hand_at: Option<Instant>,
     /// The notice has not left, and cannot until sending is resumed.
     pub notices_paused: bool,
-    /// The order's dates have changed since the hold was made, or its days were kept.
+    /// The order's dates have changed since the hold was made, or its days were kept or changed.
     pub order_moved: bool,
     /// The order's dates now.
     pub order_from: Option<Date>,

@@ -152,6 +152,22 @@ async fn a_holds_open_dialogs_notice_an_answer_a_call_and_new_dates() {
 
 #[tokio::test]
 #[ignore = "needs Chromium"]
+async fn a_hold_follows_its_order_to_the_new_dates() {
+    let fleet = Fleet::start().await;
+    let hold = fleet.hold_for_an_order().await;
+    fleet.move_the_order("2090-10-05").await;
+    let browser = Browser::signed_in(&fleet, "fleet").await;
+    browser.visit("/dispatch/holds/1").await;
+    browser.click("改日期").await;
+    assert_eq!([browser.value("开始日期").await, browser.value("结束日期").await], ["2090-10-05", "2090-10-07"]);
+    browser.click("改期并通知").await;
+    browser.sees("10-01 – 10-03 → 10-05 – 10-07").await;
+    assert_eq!(hold.read().await["orderMoved"], false);
+    browser.finish().await;
+}
+
+#[tokio::test]
+#[ignore = "needs Chromium"]
 async fn giving_up_a_notice_speaks_of_the_driver_and_leaves_the_hold_waiting() {
     let fleet = Fleet::start().await;
     fleet.sql.set("outbox.retry_budget", "0").await;

@@ -1,6 +1,7 @@
 //! A hold and the order that it is for.
 
 use super::*;
+use crate::support::eventually;
 
 const NIGHTS: &str = r#"[{"city": "丽江", "roomCount": 1}, {"city": "大理", "roomCount": 1}]"#;
 
@@ -44,6 +45,32 @@ async fn new_dates_flag_the_hold_until_the_manager_has_seen_them() {
     assert_has(&hold.read().await, flags(true));
     fleet.move_the_order("2090-10-01").await;
     assert_has(&hold.read().await, flags(false));
+}
+
+#[tokio::test]
+async fn changing_the_days_starts_a_generation_with_a_notice_of_its_own() {
+    let fleet = Fleet::start().await;
+    let hold = fleet.hold_for_an_order().await;
+    let old_link = format!("/v3/driver/holds/{}", fleet.token_of(&hold));
+    let unanswered = json!({"version": hold.read().await["version"]});
+    fleet.answer_by_link(&hold, "ACCEPTED").await;
+    fleet.manager.post(HOLD, hold.crew.trip(8, 9)).await.ok();
+    fleet.move_the_order("2090-10-02").await;
+    let days = json!({"from": "2090-10-01", "to": "2090-10-04"});
+    let change = |fields| fleet.manager.post(&hold.path("/change-dates"), with(days.clone(), fields));
+
+    change(unanswered).await.refused(100003);
+    change(json!({"orderFrom": "2090-10-01", "orderTo": "2090-10-03"})).await.refused(100003);
+    change(json!({"to": "2090-10-08"})).await.refused(811001);
+    let moved = Hold::of(&fleet.manager, hold.crew, change(json!({})).await.ok());
+    change(json!({})).await.refused(809402);
+
+    let state = json!({"notificationGeneration": "2", "assignmentStatus": "HOLDING", "orderMoved": false});
+    assert_has(&moved.read().await, with(days.clone(), state));
+    fleet.anonymous().get(&old_link).await.refused(100003);
+    let names_the_days = |call: &Value| call["text"].as_str().unwrap().contains("2090-10-01 至 2090-10-04");
+    eventually("the new notice", || async { fleet.calls_to(&moved).iter().any(names_the_days) }).await;
+    fleet.sql.assert_invariants().await;
 }
 
 #[tokio::test]
