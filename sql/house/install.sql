@@ -9,6 +9,7 @@
 \ir rooms/versions.sql
 \ir rooms/repeat_window.sql
 \ir rooms/items.sql
+\ir asking/amendments.sql
 \ir asking/tasks.sql
 \ir rooms/removal.sql
 \ir rooms/rewrite.sql
@@ -35,6 +36,8 @@
 \ir orders/entry.sql
 \ir orders/routes.sql
 \ir orders/revise.sql
+\ir orders/same_hotels.sql
+\ir asking/moves_asked.sql
 \ir asking/inquiries.sql
 \ir asking/replies.sql
 \ir asking/hotel_link.sql

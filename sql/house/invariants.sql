@@ -56,7 +56,7 @@ where r.has_read_only_rows <> (a.requirement_id is not null)
 union all
 select 'removed_booking_has_task', 'assignment ' || a.id, 'the hotel knew of it, and no task says that it is gone'
 from house.assignment a
-where a.deleted_at is not null and house.hotel_knows(a)
+where a.deleted_at is not null and house.hotel_knows(a) and not house.has_moved(a.id)
   and not exists (select from house.slept_night s where s.assignment_id = a.id)
   and not exists (
     select from house.task_line l

@@ -48,6 +48,8 @@ choices! {
 
     pub enum HotelReply { Yes = "YES", Full = "FULL", Partial = "PARTIAL", Price = "PRICE" }
 
+    pub enum CostChange { Same = "SAME", Higher = "HIGHER", Lower = "LOWER", Unknown = "UNKNOWN" }
+
     pub enum TaskStatus { Open = "OPEN", Closed = "CLOSED" }
 
     pub enum DoubtKind { Excess = "EXCESS", OtherCity = "OTHER_CITY" }

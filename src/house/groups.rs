@@ -4,6 +4,7 @@ use macro_rules_attribute::derive;
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
+use super::asking::amendments::{MoveDatesOut, MovedStayOut};
 use super::asking::inquiries::{BookingFormOut, HotelChoiceIn, InquiryOut, JointAnswerOut};
 use super::choices::{AssignmentStatus, GroupStatus, KeepRows, Scope};
 use super::orders::entry::RevisedRowOut;
@@ -106,6 +107,8 @@ pub struct GroupRoomsOut {
     pub stay_date: Date,
     /// Left over from a revise.
     pub read_only: bool,
+    #[serde(flatten)]
+    pub moving: MoveDatesOut,
     pub hotel_id: Id,
     pub hotel_name: String,
     pub room_type_id: Id,
@@ -148,6 +151,8 @@ struct ReviseGroupIn {
     start_date: Date,
     /// A city a night, blank for a night with no room. If absent, every order only moves as far as the group does.
     cities: Option<Vec<Text>>,
+    /// Ask for the same hotels on the new dates.
+    same_hotels: Option<bool>,
 }
 
 #[derive(Deserialize, Serialize, ToSchema)]
@@ -157,6 +162,10 @@ pub struct ReviseGroupOut {
     pub prices_hidden: bool,
     pub kept: Vec<RevisedRowOut>,
     pub lost: Vec<RevisedRowOut>,
+    /// Requests to move a booking that the revise takes back.
+    pub withdrawn: Vec<RevisedRowOut>,
+    /// With `sameHotels`: what the hotels are to be asked. These rows are not among `lost`.
+    pub moves: Vec<MovedStayOut>,
     /// Of a preview: give it to the revise.
     pub version: Option<String>,
 }

@@ -49,12 +49,14 @@ language sql stable as $$
         'lacksNumber', bool_or(a.confirmation_no is null)) || house.joint_answer(array_agg(a))
       from house.asked_rows(p_inquiry) a join stock.room_type t on t.id = a.room_type_id
       group by a.stay_date, t.id, a.settlement_price order by a.stay_date, t.id, a.settlement_price))
+    || house.asked_moves_json(array(select a from house.asked_rows(p_inquiry) a))
 $$;
 
 create or replace function house.inquiry_text(p_request jsonb, p_link text) returns text
 language sql stable as $$
   select concat_ws(E'\n',
-    format('%s 您好,请问以下房间是否有房(编号 %s):', p_request ->> 'hotelName', p_request ->> 'reference'),
+    coalesce(house.moves_text(p_request),
+      format('%s 您好,请问以下房间是否有房(编号 %s):', p_request ->> 'hotelName', p_request ->> 'reference')),
     string_agg(format('%s 入住,%s 离店,%s 晚,%s %s 间,%s%s',
       stay ->> 'checkIn', stay ->> 'checkOut', stay ->> 'nights', stay ->> 'roomTypeName', stay ->> 'roomCount',
       case when p_request -> 'pricesHidden' = 'false'

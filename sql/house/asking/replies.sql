@@ -1,5 +1,6 @@
 -- The hotel's answer, recorded by the coordinator or given through the link. An answer moves no stock and no money:
--- what the hotel offers takes effect only when the coordinator confirms the row.
+-- what the hotel offers takes effect only when the coordinator confirms the row. The one exception is a plain yes to
+-- moving a booking.
 
 -- {"reply", "roomCount", "price", "confirmationNo", "heldUntil", "note", "stayDates", "roomTypeId"}
 create or replace function house.check_answer(p_answer jsonb) returns void
@@ -92,6 +93,9 @@ begin
       is distinct from (coalesce(was.reply, 'YES'), was.offered_count, was.offered_price)),
     'numberedIds', array_agg(a.id) filter (where a.confirmation_no is distinct from was.confirmation_no)))
   from unnest(v_before) was join house.assignment a using (id) group by a.requirement_id;
+  if p_answer ->> 'reply' = 'YES' then
+    perform house.move_agreed_rows(p_actor_id, array(select id from unnest(v_before)));
+  end if;
 end $$;
 
 -- A confirmation number may come late, so a finalized requirement takes an answer too.

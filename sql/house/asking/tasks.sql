@@ -49,7 +49,7 @@ declare
   v_command constant text := core.command_mark();
   v_task_id bigint;
 begin
-  if exists (select from house.slept_night where assignment_id = p_row.id) then
+  if exists (select from house.slept_night where assignment_id = p_row.id) or house.has_moved(p_row.id) then
     return;
   end if;
 
@@ -211,7 +211,7 @@ language sql stable as $$
       string_agg(concat(to_char(l.stay_date, 'YYYY-MM-DD '), k.name, ' ', l.room_count, ' 间',
         '(确认号 ' || l.confirmation_no || ')', ':',
         case l.kept_count
-          when 0 then '取消'
+          when 0 then case when house.withdraws_move(l) then '撤回改到这晚的请求' else '取消' end
           when l.room_count then case when l.is_rebooked then '已重新预订,请按新的预订保留' else '房间要求有变' end
           else '改为 ' || l.kept_count || ' 间'
         end

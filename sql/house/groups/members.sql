@@ -78,15 +78,18 @@ $$;
 -- with no room, every order follows the group from its first day.
 create or replace function house.revise_group(
   p_actor_id bigint, p_group_id bigint, p_start_date date, p_cities text[] = null, p_preview boolean = false,
-  p_version text = null
+  p_same_hotels boolean = false, p_version text = null
 ) returns jsonb
 language plpgsql volatile as $$
 declare
   v_role constant text := core.begin_command(p_actor_id, 'house.revise_group');
   v_group house.tour_group;
   v_member house.requirement;
-  v_revision jsonb;
+  v_revised record;
   v_revisions jsonb[] := '{}';
+  v_moves house.move[] := '{}';
+  v_released_ids bigint[];
+  v_taken stock.demand[];
   v_shown_version text;
 begin
   perform core.plausible_date(core.required(p_start_date, 'startDate'), 'startDate');
@@ -103,22 +106,29 @@ begin
   perform house.check_revision_seen(house.versioned_orders(v_group), p_version, p_preview);
 
   foreach v_member in array array(select m from house.members(v_group) m where status <> 'CANCELLED' order by id) loop
-    v_revision := house.revise_requirement(p_actor_id, v_member,
+    v_revised := house.revise_requirement(p_actor_id, v_member,
       p_start_date + case when p_cities is null then v_member.start_date - v_group.start_date else 0 end,
       coalesce(house.nights_along(v_member.id, p_cities), (
         select jsonb_agg(jsonb_build_object('city', city, 'roomCount', room_count) order by day_number)
         from house.night where requirement_id = v_member.id)),
-      p_preview);
+      p_preview, p_same_hotels and not v_member.in_exception, v_moves);
     -- Only array_append grows a list without copying it.
-    v_revisions := array_append(v_revisions, v_revision);
+    v_revisions := array_append(v_revisions, v_revised.o_revision);
+    v_moves := v_moves || v_revised.o_moves;
+    v_released_ids := v_released_ids || v_revised.o_released_ids;
+    v_taken := v_taken || v_revised.o_taken;
   end loop;
 
   if p_preview is not true then
     update house.tour_group set start_date = p_start_date where id = p_group_id;
     perform core.record(p_actor_id, 'REVISE_GROUP', 'group', p_group_id,
       jsonb_build_object('fromDate', v_group.start_date, 'toDate', p_start_date, 'cities', p_cities));
+    perform core.keep_long_try();
+    perform stock.move_holds('assignment', v_released_ids, v_taken);
   end if;
   return house.priced_for(v_role, jsonb_build_object('version', v_shown_version,
+    'moves', house.moved_stays_json(v_moves),
+    'withdrawn', array(select jsonb_array_elements(revision -> 'withdrawn') from unnest(v_revisions) revision),
     'kept', array(select jsonb_array_elements(revision -> 'kept') from unnest(v_revisions) revision),
     'lost', array(select jsonb_array_elements(revision -> 'lost') from unnest(v_revisions) revision)));
 end $$;

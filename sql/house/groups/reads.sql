@@ -22,7 +22,7 @@ $$;
 create or replace function house.group_rooms_json(p_group house.tour_group) returns jsonb
 language sql stable as $$
   select coalesce(jsonb_agg(room order by stay_date, first_id), '[]') from (
-    select a.stay_date, min(a.id) as first_id, house.joint_answer(array_agg(a)) || jsonb_build_object(
+    select a.stay_date, min(a.id) as first_id, house.joint_answer(array_agg(a)) || move_dates || jsonb_build_object(
       'stayDate', a.stay_date, 'readOnly', a.day_number is null, 'hotelId', h.id, 'hotelName', h.name,
       'roomTypeId', t.id, 'roomTypeName', t.name, 'roomCategory', min(a.room_category), 'status', a.status,
       'roomCount', sum(a.room_count), 'securedCount', sum(house.secured_count(a)),
@@ -36,8 +36,9 @@ language sql stable as $$
     from house.group_rows(p_group) a join stock.room_type t on t.id = a.room_type_id
     join stock.hotel h on h.id = t.hotel_id
     left join house.bookable_members(p_group) open on open.id = a.requirement_id
+    cross join house.move_dates_json(a) move_dates
     group by a.stay_date, a.day_number is null, h.id, t.id, a.status, a.settlement_price, a.settle_type,
-      a.deduct_inventory, a.offered_price, a.repriced,
+      a.deduct_inventory, a.offered_price, a.repriced, move_dates,
       case when a.status = 'INQUIRING' then array[a.inquiry_id is null, a.reply is null] end
   ) summed
 $$;

@@ -48,7 +48,7 @@ begin
 end $$;
 call house.expose_coordinator_write('house.clear_group', 'Remove all of a group''s rows and return their stock.');
 
--- Finalize did not count these rows, so their going needs no reopening.
+-- Finalize did not count these rows, so their going needs no reopening. One that waits to be moved stays.
 create or replace function house.clear_left_over(p_actor_id bigint, p_group_id bigint, p_version text = null)
 returns jsonb
 language plpgsql volatile as $$
@@ -58,8 +58,11 @@ declare
 begin
   perform core.begin_command(p_actor_id, 'house.clear_left_over');
   v_group := house.owned_group(p_actor_id, p_group_id);
-  v_row_ids := array(select id from house.group_rows(v_group) where day_number is null);
+  v_row_ids := array(select id from house.group_rows(v_group) where day_number is null and house.moves_to(id) is null);
   perform house.check_group_rows_seen(v_group, p_version, '{}');
+  -- A hotel's no to a move leaves rows over that the caller was not shown as such.
+  perform house.check_rows_seen(house.versioned_orders(v_group), p_version, '{offer,rows}',
+    p_row_ids => array(select assignment_id from house.amendment where earlier_id = any (v_row_ids)));
   return jsonb_build_object('clearedCount', house.remove_group_rows(p_actor_id, 'CLEAR_LEFT_OVER', v_group, v_row_ids));
 end $$;
 call house.expose_coordinator_write('house.clear_left_over',

@@ -70,7 +70,7 @@ begin
         'overdue', (a.status = 'INQUIRING' and a.reply is null and not a.repriced and i.due_at < v_now) is true,
         'reply', a.reply, 'offeredCount', a.offered_count, 'offeredPrice', a.offered_price,
         'confirmationNo', a.confirmation_no, 'heldUntil', a.held_until, 'replyNote', a.reply_note,
-        'version', v_version)
+        'version', v_version) || house.move_dates_json(a)
       from house.assignment a
       join stock.hotel h on h.id = a.hotel_id
       join stock.room_type t on t.id = a.room_type_id

@@ -77,7 +77,8 @@ begin
     union all
     select 'READ_ONLY_ROWS', least(stay_date::timestamp at time zone v_zone, v_now), requirement_id, hotel_id,
       stay_date, room_count, null, null, null
-    from house.read_only_row where p_owner_id is null or owner_id = p_owner_id
+    from house.read_only_row
+    where (p_owner_id is null or owner_id = p_owner_id) and house.moves_to(assignment_id) is null
   )
   select d.kind, min(d.due_at), min(r.id), (array_agg(r.order_id order by r.id))[1], r.departure_code,
     count(distinct r.id), coalesce(d.owner_id, r.claimer_id), d.hotel_id, min(d.stay_date), sum(d.room_count),

@@ -25,6 +25,7 @@ begin
     held_until = null, earlier_count = null, earlier_confirmed_count = null, earlier_price = null
   where id = any (p_kept_ids);
   perform house.keep_rebooked(p_requirement_id);
+  p_removed_ids := p_removed_ids || house.finish_moves(p_kept_ids);
   perform house.mark_removed(p_removed_ids);
   o_released_ids := p_removed_ids || v_cut_ids;
 

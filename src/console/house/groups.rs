@@ -73,7 +73,11 @@ impl GroupDetailOut {
     }
 
     fn left_over(&self) -> Vec<&GroupRoomsOut> {
-        self.rooms.iter().filter(|rooms| rooms.read_only).collect()
+        self.rooms.iter().filter(|rooms| rooms.read_only && rooms.moving.moves_to.is_none()).collect()
+    }
+
+    fn waiting_to_move(&self) -> Vec<&GroupRoomsOut> {
+        self.rooms.iter().filter(|rooms| rooms.moving.moves_to.is_some()).collect()
     }
 
     fn left_over_count(&self) -> i64 {

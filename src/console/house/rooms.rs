@@ -57,7 +57,11 @@ impl RequirementDetailOut {
     }
 
     fn left_over(&self) -> Vec<&AssignmentOut> {
-        self.assignments.iter().filter(|row| row.read_only).collect()
+        self.assignments.iter().filter(|row| row.read_only && row.moving.moves_to.is_none()).collect()
+    }
+
+    fn waiting_to_move(&self) -> Vec<&AssignmentOut> {
+        self.assignments.iter().filter(|row| row.moving.moves_to.is_some()).collect()
     }
 
     /// The nights that stand in the way of finalize.
@@ -103,7 +107,10 @@ impl AssignmentOut {
 
     /// Whether confirming it accepts anything but what we asked for.
     fn has_other_terms(&self) -> bool {
-        matches!(self.answer.reply, Some(HotelReply::Partial | HotelReply::Price)) || self.hold_lapsed || self.repriced
+        matches!(self.answer.reply, Some(HotelReply::Partial | HotelReply::Price))
+            || self.hold_lapsed
+            || self.repriced
+            || self.moving.moves_from.is_some()
     }
 }
 

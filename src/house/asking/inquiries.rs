@@ -5,6 +5,7 @@ use macro_rules_attribute::derive;
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
+use super::amendments::AskedMoveOut;
 use crate::db::{Fields, json_argument};
 use crate::house::below_requirement;
 use crate::house::choices::HotelReply;
@@ -63,6 +64,10 @@ pub struct HotelRequestOut {
     /// What the orders ask of the hotel besides.
     pub requests: Vec<String>,
     pub nights: Vec<AskedNightOut>,
+    /// The bookings that these nights would take the place of.
+    pub moves: Vec<AskedMoveOut>,
+    /// With `moves`: the orders' confirmed nights at the hotel, which stay as they are.
+    pub unchanged_dates: Vec<Date>,
 }
 
 /// Consecutive nights of the same rooms on the same terms.

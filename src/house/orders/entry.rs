@@ -7,6 +7,7 @@ use utoipa::ToSchema;
 use super::wants::RoomsIn;
 use crate::db::{Fields, sql_value};
 use crate::house::ReasonIn;
+use crate::house::asking::amendments::MovedStayOut;
 use crate::house::choices::AssignmentStatus;
 use crate::house::guests::rooming::RoomingGuest;
 use crate::http::{Api, Date, Id, Money, NoInput, Text};
@@ -120,6 +121,8 @@ pub struct GuestDoubtOut {
 struct ReviseOrderIn {
     start_date: Date,
     nights: Vec<NightIn>,
+    /// Ask for the same hotels on the new dates.
+    same_hotels: Option<bool>,
 }
 
 #[derive(Deserialize, Serialize, ToSchema)]
@@ -132,6 +135,10 @@ pub struct ReviseOrderOut {
     pub kept: Vec<RevisedRowOut>,
     /// The rows that become read-only, and hold their stock until they are removed.
     pub lost: Vec<RevisedRowOut>,
+    /// Requests to move a booking that the revise takes back.
+    pub withdrawn: Vec<RevisedRowOut>,
+    /// With `sameHotels`: what the hotels are to be asked. These rows are not among `lost`.
+    pub moves: Vec<MovedStayOut>,
     /// The caller's role may not see prices, so every one is null.
     pub prices_hidden: bool,
 }

@@ -7,6 +7,7 @@ use utoipa::ToSchema;
 use super::finalize::DoubtOut;
 use super::wants::WantsOut;
 use crate::db::Fields;
+use crate::house::asking::amendments::MoveDatesOut;
 use crate::house::asking::inquiries::JointAnswerOut;
 use crate::house::below_requirement;
 use crate::house::choices::{
@@ -128,6 +129,8 @@ pub struct AssignmentOut {
     pub status: AssignmentStatus,
     pub stay_date: Date,
     pub read_only: bool,
+    #[serde(flatten)]
+    pub moving: MoveDatesOut,
     pub day_number: Option<i32>,
     pub hotel_id: Id,
     pub hotel_name: String,

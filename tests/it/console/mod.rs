@@ -1,4 +1,5 @@
 mod admin;
+mod amendments;
 pub mod browser;
 pub mod crawl;
 mod desk;

@@ -48,10 +48,11 @@ async fn every_route_passes_exactly_the_parameters_of_its_function() {
 }
 
 /// They are worked out when read, so SQL has each code but no list of them.
-const NEVER_LISTED: [&str; 14] = [
+const NEVER_LISTED: [&str; 15] = [
     "Arrange",
     "CampaignLack",
     "DeliveryStatus",
+    "CostChange",
     "DoubtKind",
     "FactKind",
     "NoticeState",

@@ -1,6 +1,6 @@
 //! The room desk.
 
-mod asking;
+pub mod asking;
 mod groups;
 mod guests;
 mod invariants;

@@ -84,7 +84,7 @@ export function fill(scope, values) {
   }
   for (const element of all("[data-text]", scope)) {
     const value = values[element.dataset.text] ?? "";
-    element.textContent = JSON.parse(element.dataset.words ?? "{}")[value] ?? value;
+    element.textContent = JSON.parse(element.dataset.words ?? "{}")[value] ?? [value].flat().join(", ");
   }
 }
 

@@ -109,9 +109,12 @@ async fn a_link_shows_and_changes_nothing_but_its_own_request() {
         "dueAt",
         "hotelName",
         "linkExpiresAt",
+        "moves",
         "nights",
         "reference",
+        "requests",
         "stays",
+        "unchangedDates",
         "version",
     ];
     assert_eq!(shown.as_object().unwrap().keys().collect::<Vec<_>>(), fields);

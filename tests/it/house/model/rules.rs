@@ -317,7 +317,7 @@ impl Order {
 
     pub fn revise(&mut self, delay: i32) {
         (self.delay, self.state) = (delay, State::Open);
-        self.rows.iter_mut().for_each(|row| row.read_only |= !is_night(row.place.0 - delay));
+        self.rows.iter_mut().for_each(|row| row.read_only = !is_night(row.place.0 - delay));
     }
 }
 

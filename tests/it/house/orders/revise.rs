@@ -4,7 +4,7 @@ use serde_json::json;
 
 use crate::house::orders::finalize::five_codes;
 use crate::house::support::{O, fields_of, nights, open_tasks, pick};
-use crate::support::desk::{Desk, TWIN};
+use crate::support::desk::{Desk, INN, TWIN};
 
 #[tokio::test]
 async fn the_preview_says_what_the_revise_does_and_neither_writes_nor_waits() {
@@ -64,6 +64,42 @@ async fn read_only_rows_can_only_be_removed_and_no_other_rule_counts_them() {
     new.release().await.ok();
     assert_eq!(desk.held(TWIN).await, [0, 0, 0]);
     assert_eq!(open_tasks(&new).await.as_array().unwrap().len(), 3);
+    desk.sql.assert_invariants().await;
+}
+
+#[tokio::test]
+async fn a_revise_back_takes_up_the_read_only_rows_whose_town_is_right() {
+    let desk = Desk::start().await;
+    let order = desk.enter(json!({"nights": nights(&["丽江", "束河", "丽江"], 2)})).await;
+    order.claim().await.ok();
+    let rows = order.book(TWIN).await;
+    let entered = order.by(&desk.entry);
+    entered.revise(&desk.date(5), &["丽江"]).await.ok();
+    entered.revise(&desk.date(9), &["丽江"]).await.ok();
+
+    let revision = entered.revise(&desk.date(1), &["丽江", "束河", "大理"]).await.ok();
+    let kept = json!([[rows[0].to_string(), 1, "CONFIRMED"], [rows[1].to_string(), 2, "CONFIRMED"]]);
+    assert_eq!(pick(&revision["kept"], "assignmentId dayNumber status"), kept);
+    assert_eq!(pick(&revision["lost"], "stayDate"), json!([[desk.date(3)]]));
+    entered.revise(&desk.date(1), &["丽江", "束河", "丽江"]).await.ok();
+    assert_eq!(fields_of(&order.current().await.read().await, "totalCost openTaskCount"), json!([1800, 0]));
+    assert_eq!(desk.held(TWIN).await, [2, 2, 2]);
+    desk.sql.assert_invariants().await;
+}
+
+#[tokio::test]
+async fn a_read_only_row_stays_so_where_its_night_was_booked_anew() {
+    let desk = Desk::start().await;
+    let order = desk.claimed().await;
+    order.book(TWIN).await;
+    let entered = order.by(&desk.entry);
+    entered.revise(&desk.date(1), &["大理"; 3]).await.ok();
+    let elsewhere = order.current().await;
+    elsewhere.place(&[TWIN.on(1, 2), INN.on(2, 2), INN.on(3, 2)]).await;
+    elsewhere.confirm(2).await.ok();
+
+    let revision = entered.revise(&desk.date(1), &["丽江"; 3]).await.ok();
+    assert_eq!(pick(&revision["lost"], "stayDate"), json!([[desk.date(1)], [desk.date(2)]]));
     desk.sql.assert_invariants().await;
 }
 
