@@ -104,9 +104,7 @@ async fn neither_a_reopened_task_nor_a_leftover_row_cancels_rooms_that_were_book
     desk.owner.post(&format!("{task}/reopen"), reason()).await.ok();
     assert_eq!(told(&requirement).await, "3 间:已重新预订,请按新的预订保留");
 
-    for day in [2, 1] {
-        requirement.by(&desk.entry).revise(&desk.date(day), &["丽江"]).await.ok();
-    }
+    requirement.by(&desk.entry).revise(&desk.date(1), &["大理"]).await.ok();
     let requirement = requirement.current().await;
     book(&requirement, 2).await;
     requirement.delete_row(leftover).await.ok();
