@@ -9,8 +9,10 @@
 \ir rooms/versions.sql
 \ir rooms/repeat_window.sql
 \ir rooms/items.sql
+\ir rooms/parts.sql
 \ir asking/tasks.sql
 \ir rooms/removal.sql
+\ir rooms/top_ups.sql
 \ir rooms/rewrite.sql
 \ir rooms/place.sql
 \ir orders/progress.sql

@@ -1,22 +1,23 @@
 create or replace view house.violations (invariant, subject, detail) as
 with live as not materialized (
-  select * from house.assignment where deleted_at is null
+  select *, house.allotment_count(a) from house.assignment a where deleted_at is null
 ), open_holds as not materialized (
   select * from stock.hold where holder_kind = 'assignment' and released_at is null
 )
 select 'row_has_its_hold', 'assignment ' || a.id,
-  format('it deducts %s of room type %s on %s, but has no such open hold', a.room_count, a.room_type_id, a.stay_date)
+  format('it deducts %s of room type %s on %s, but has no such open hold', a.allotment_count,
+    a.room_type_id, a.stay_date)
 from live a
 where a.deduct_inventory and not exists (
   select from open_holds h
-  where (h.holder_id, h.room_type_id, h.night, h.rooms) = (a.id, a.room_type_id, a.stay_date, a.room_count))
+  where (h.holder_id, h.room_type_id, h.night, h.rooms) = (a.id, a.room_type_id, a.stay_date, a.allotment_count))
 union all
 select 'hold_has_its_row', 'hold ' || h.id, format('assignment %s is gone, or asks for no such hold', h.holder_id)
 from open_holds h
 where not exists (
   select from live a
   where a.deduct_inventory
-    and (h.holder_id, h.room_type_id, h.night, h.rooms) = (a.id, a.room_type_id, a.stay_date, a.room_count))
+    and (h.holder_id, h.room_type_id, h.night, h.rooms) = (a.id, a.room_type_id, a.stay_date, a.allotment_count))
 union all
 select 'row_has_an_owner', 'assignment ' || a.id,
   format('it is live, but requirement %s is %s', a.requirement_id, coalesce(r.status, 'missing'))

@@ -38,10 +38,10 @@ returns table (
   amount numeric, confirmation_no text, assignment_id bigint, task_id bigint
 )
 language sql stable as $$
-  select 'READ_ONLY', stay_date, stay_date, settle_type, room_type_id, room_count, settlement_price,
-    room_count * settlement_price, confirmation_no, id, null::bigint
-  from house.assignment
-  where hotel_id = p_hotel_id and stay_date between p_from and p_to and status = 'CONFIRMED' and deleted_at is null
+  select 'READ_ONLY', stay_date, stay_date, settle_type, room_type_id, house.firm_count(a), house.known_price(a),
+    house.firm_count(a) * house.known_price(a), confirmation_no, id, null::bigint
+  from house.assignment a
+  where hotel_id = p_hotel_id and stay_date between p_from and p_to and house.has_firm_rooms(a) and deleted_at is null
     and day_number is null
   union all
   select 'HOTEL_NOT_TOLD', t.first_night, l.stay_date, t.settle_type, l.room_type_id, l.confirmed_count - l.kept_count,
@@ -62,12 +62,14 @@ returns table (
   sold_night_id bigint
 )
 language sql stable as $$
-  select 'ROOM', stay_date, settle_type, room_count * settlement_price, room_count, id, null::bigint, null::bigint
-  from house.assignment
-  where hotel_id = p_hotel_id and stay_date between p_from and p_to and status = 'CONFIRMED' and deleted_at is null
+  select 'ROOM', stay_date, settle_type, house.firm_count(a) * house.known_price(a), house.firm_count(a), id,
+    null::bigint, null::bigint
+  from house.assignment a
+  where hotel_id = p_hotel_id and stay_date between p_from and p_to and house.has_firm_rooms(a) and deleted_at is null
     and day_number is not null
   union all
-  select 'ROOM', a.stay_date, a.settle_type, a.room_count * a.settlement_price, a.room_count, a.id, null, null
+  select 'ROOM', a.stay_date, a.settle_type, house.firm_count(a) * house.known_price(a), house.firm_count(a), a.id,
+    null, null
   from house.slept_night s join house.assignment a on a.id = s.assignment_id
   where s.hotel_id = p_hotel_id and s.stay_date between p_from and p_to
   union all
@@ -144,7 +146,7 @@ language sql stable as $$
   || jsonb_build_object('lines', array(
     select jsonb_build_object('kind', c.kind, 'stayDate', c.stay_date, 'requirementId', r.id,
       'orderNo', coalesce(o.order_no, s.order_no), 'departureCode', o.departure_code, 'settleType', c.settle_type,
-      'roomTypeName', k.name, 'roomCount', c.room_count, 'price', coalesce(a.settlement_price, s.settlement_price),
+      'roomTypeName', k.name, 'roomCount', c.room_count, 'price', coalesce(house.known_price(a), s.settlement_price),
       'amount', c.amount, 'confirmationNo', coalesce(a.confirmation_no, s.confirmation_no),
       'note', nullif(concat_ws(':', t.acknowledged_by, t.note), ''))
     from house.charges(p_hotel_id, p_month, house.month_end(p_month)) c

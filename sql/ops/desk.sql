@@ -26,7 +26,8 @@ comment on view ops.stock is 'Rooms and prices per hotel, room type and night.';
 
 create or replace view ops.assignments as
 select a.id as assignment_id, a.requirement_id, o.order_no, u.username as owner, a.day_number, a.stay_date,
-  h.name as hotel, t.name as room_type, a.room_count, a.status, a.deduct_inventory, a.settlement_price
+  h.name as hotel, t.name as room_type, a.room_count, a.status, a.deduct_inventory, a.settlement_price,
+  house.allotment_count(a) as allotment_count, house.firm_count(a) as confirmed_count
 from house.assignment a
 join house.requirement r on r.id = a.requirement_id
 join house.tour_order o on o.id = r.order_id

@@ -115,7 +115,12 @@ pub struct GroupRoomsOut {
     pub room_count: i64,
     /// Those that a new plan counts as had: confirmed, or offered by a hotel that has too few.
     pub secured_count: i64,
+    /// The rooms that are confirmed and owed. An inquiry has some if it only adds to them.
+    pub confirmed_count: i64,
+    /// Whether any of the rooms take our stock.
     pub deduct_inventory: bool,
+    /// How many do. The rest are on request.
+    pub allotment_count: i64,
     pub settlement_price: Option<Money>,
     pub settle_type: SettleType,
     pub inquiry_id: Option<Id>,
@@ -184,6 +189,8 @@ struct GroupItemIn {
     room_category: Text,
     /// Required: its absence has a code of its own, 808124.
     deduct_inventory: Option<bool>,
+    /// How many rooms take our stock, over all the orders and besides those that are kept. If absent, all or none.
+    allotment_count: Option<i32>,
     proto_price: Option<Money>,
     settlement_price: Option<Money>,
     settle_type: Option<SettleType>,

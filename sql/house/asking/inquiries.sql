@@ -26,11 +26,11 @@ language sql stable as $$
   select jsonb_build_object(
     'reply', case when count(reply) < count(*) then null when every(reply = 'FULL') then 'FULL'
       when bool_or(reply in ('FULL', 'PARTIAL')) then 'PARTIAL' else min(reply) end,
-    'offeredCount', case when bool_or(reply in ('FULL', 'PARTIAL'))
-      then sum(coalesce(offered_count, room_count)) filter (where reply <> 'FULL') end,
+    'offeredCount', case when bool_or(reply in ('FULL', 'PARTIAL')) and bool_or(reply <> 'FULL')
+      then sum(case when reply <> 'FULL' then coalesce(offered_count, room_count) else house.firm_count(a) end) end,
     'offeredPrice', max(offered_price), 'confirmationNo', string_agg(distinct confirmation_no, ', '),
     'heldUntil', min(held_until))
-  from unnest(p_rows)
+  from unnest(p_rows) a
 $$;
 
 -- All that the hotel's link shows: no guest, no remark, and nothing of another hotel.
@@ -46,17 +46,26 @@ language sql stable as $$
     'nights', array(
       select jsonb_build_object('stayDate', a.stay_date, 'roomTypeId', t.id, 'roomTypeName', t.name,
         'roomCount', sum(a.room_count), 'price', a.settlement_price, 'confirmed', every(a.status = 'CONFIRMED'),
+        'addedCount', case when bool_or(a.tops_up) then sum(a.room_count - house.firm_count(a)) end,
         'lacksNumber', bool_or(a.confirmation_no is null)) || house.joint_answer(array_agg(a))
       from house.asked_rows(p_inquiry) a join stock.room_type t on t.id = a.room_type_id
       group by a.stay_date, t.id, a.settlement_price order by a.stay_date, t.id, a.settlement_price))
+$$;
+
+create or replace function house.rooms_asked_text(p_stay jsonb) returns text
+language sql stable as $$
+  select case when p_stay ->> 'addedCount' is null then format('%s 间', p_stay ->> 'roomCount')
+    else format('加订 %s 间(已确认的 %s 间不变,%s共 %s 间)', p_stay ->> 'addedCount',
+      (p_stay ->> 'roomCount')::integer - (p_stay ->> 'addedCount')::integer,
+      '确认号 ' || (p_stay ->> 'confirmationNo') || ',', p_stay ->> 'roomCount') end
 $$;
 
 create or replace function house.inquiry_text(p_request jsonb, p_link text) returns text
 language sql stable as $$
   select concat_ws(E'\n',
     format('%s 您好,请问以下房间是否有房(编号 %s):', p_request ->> 'hotelName', p_request ->> 'reference'),
-    string_agg(format('%s 入住,%s 离店,%s 晚,%s %s 间,%s%s',
-      stay ->> 'checkIn', stay ->> 'checkOut', stay ->> 'nights', stay ->> 'roomTypeName', stay ->> 'roomCount',
+    string_agg(format('%s 入住,%s 离店,%s 晚,%s %s,%s%s',
+      stay ->> 'checkIn', stay ->> 'checkOut', stay ->> 'nights', stay ->> 'roomTypeName', house.rooms_asked_text(stay),
       case when p_request -> 'pricesHidden' = 'false'
         then coalesce('每间每晚 ' || trim_scale((stay ->> 'price')::numeric) || ' 元,', '请报价,') end,
       case stay ->> 'settleType' when 'cash' then '现付' when 'sign' then '签单' else '公司结' end), E'\n' order by n),

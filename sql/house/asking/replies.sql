@@ -27,26 +27,27 @@ begin
 end $$;
 
 -- What an answer means for each row that it is about. "Only N" is per night and room type, and goes to a group's
--- rows in turn.
+-- rows in turn. It includes the firm rooms of a top-up, which no answer takes away: "full" is about the added ones.
 create or replace function house.read_answer(p_inquiry house.inquiry, p_answer jsonb)
 returns table (assignment_id bigint, reply text, offered_count integer, offered_price numeric)
 language sql stable as $$
   select id,
-    case when rooms = 0 then 'FULL' when rooms < room_count then 'PARTIAL' when price is not null then 'PRICE'
+    case when rooms = firm then 'FULL' when rooms < room_count then 'PARTIAL' when price is not null then 'PRICE'
       else 'YES' end,
-    case when rooms between 1 and room_count - 1 then rooms end,
-    case when rooms > 0 then price end
+    case when rooms between firm + 1 and room_count - 1 then rooms end,
+    case when rooms > firm then price end
   from (
-    select id, room_count, nullif((p_answer ->> 'price')::numeric, settlement_price) as price,
+    select id, room_count, firm, nullif((p_answer ->> 'price')::numeric, settlement_price) as price,
       case p_answer ->> 'reply'
-        when 'FULL' then 0
-        when 'PARTIAL' then greatest(0, least(room_count, (p_answer ->> 'roomCount')::integer + room_count
-          - sum(room_count) over (partition by stay_date, room_type_id order by status = 'INQUIRING', id)))::integer
+        when 'FULL' then firm
+        when 'PARTIAL' then greatest(firm, least(room_count, (p_answer ->> 'roomCount')::integer + room_count
+          - sum(firm) over night - sum(room_count - firm) over (night order by status = 'INQUIRING', id)))::integer
         else room_count
       end as rooms
-    from house.asked_rows(p_inquiry)
+    from house.asked_rows(p_inquiry) a, lateral (select case when tops_up then house.firm_count(a) else 0 end) f (firm)
     where room_type_id = coalesce((p_answer ->> 'roomTypeId')::bigint, room_type_id)
       and (p_answer ->> 'stayDates' is null or p_answer -> 'stayDates' ? to_char(stay_date, 'YYYY-MM-DD'))
+    window night as (partition by stay_date, room_type_id)
   ) answered
 $$;
 
@@ -67,6 +68,9 @@ begin
   perform core.fail('REPLY_ON_CONFIRMED', to_char(a.stay_date, 'YYYY-MM-DD'))
   from house.read_answer(p_inquiry, p_answer) given join house.assignment a on a.id = given.assignment_id
   where a.status = 'CONFIRMED' and given.reply <> 'YES';
+  perform core.fail('OFFER_BELOW_CONFIRMED', to_char(stay_date, 'YYYY-MM-DD'), sum(house.firm_count(a))::text)
+  from unnest(v_before) a where p_answer ->> 'reply' = 'PARTIAL'
+  group by stay_date, room_type_id having sum(house.firm_count(a)) > (p_answer ->> 'roomCount')::integer;
 
   update house.assignment a
   set reply = given.reply, offered_count = given.offered_count, offered_price = given.offered_price, repriced = false,

@@ -1,5 +1,5 @@
 -- "Tell the hotel". Removing our row does not stop the hotel's bill, so a task stays open until someone there has
--- acknowledged the change. house.mark_removed and house.reopen_row open them, and every path goes through those two.
+-- acknowledged the change. Every path opens them through house.mark_removed, reopen_row or withdraw_top_up.
 
 -- Whether the hotel may be keeping rooms for a row. One that answered "full" is not.
 create or replace function house.hotel_knows(p_row house.assignment) returns boolean
@@ -29,13 +29,14 @@ language sql immutable as $$
   select case when p_row.earlier_confirmed_count > 0 then p_row.earlier_price else p_row.settlement_price end
 $$;
 
--- A hotel's rows that were confirmed, and are an inquiry again after a new count or category. They are found through
+-- A hotel's rows that were confirmed, and are an inquiry again after a cut or a new category. They are found through
 -- the task that the change opened: an index of their own would slow every submit.
 create or replace function house.rows_asked_again(p_hotel_id bigint, p_from date, p_to date)
 returns setof house.assignment
 language sql stable as $$
   select a.* from house.assignment a
-  where a.deleted_at is null and a.earlier_confirmed_count > 0 and (a.id, a.room_type_id, a.stay_date) in (
+  where a.deleted_at is null and a.earlier_confirmed_count > 0 and not a.tops_up
+    and (a.id, a.room_type_id, a.stay_date) in (
     select l.assignment_id, l.room_type_id, l.stay_date
     from stock.room_type k join house.task_line l on l.room_type_id = k.id
     where k.hotel_id = p_hotel_id and l.stay_date between p_from and p_to)
@@ -79,12 +80,11 @@ declare
     where order_id = (select order_id from house.requirement where id = p_requirement_id) and closed_at is null);
 begin
   if cardinality(v_task_ids) > 0 then
-    update house.task_line l set kept_count = least(l.room_count, a.room_count), is_rebooked = true
+    update house.task_line l set kept_count = least(l.room_count, house.firm_count(a)), is_rebooked = true
     from house.assignment a
     where l.task_id = any (v_task_ids) and a.requirement_id = p_requirement_id and a.deleted_at is null
-      and a.status = 'CONFIRMED' and a.day_number is not null
-      and (a.room_type_id, a.stay_date) = (l.room_type_id, l.stay_date)
-      and l.kept_count < least(l.room_count, a.room_count);
+      and a.day_number is not null and (a.room_type_id, a.stay_date) = (l.room_type_id, l.stay_date)
+      and l.kept_count < least(l.room_count, house.firm_count(a));
   end if;
 end $$;
 

@@ -1,5 +1,12 @@
 -- Confirming a group's inquiries. Rivals are never both booked, and hotels that share a night are both kept.
 
+-- The rooms that a row has confirmed once the kept rows are.
+create or replace function house.count_if_kept(p_row house.assignment, p_kept_ids bigint[]) returns integer
+language sql immutable as $$
+  select case when p_row.id = any (p_kept_ids) then coalesce(p_row.offered_count, p_row.room_count)
+    else house.firm_count(p_row) end
+$$;
+
 -- Refuses if an order would have several rows confirmed on a night, with more rooms than it needs.
 create or replace function house.check_no_rivals(p_group house.tour_group, p_kept_ids bigint[]) returns void
 language plpgsql volatile as $$
@@ -7,17 +14,17 @@ begin
   perform core.fail('GROUP_RIVALS', to_char(stay_date, 'YYYY-MM-DD'), house.order_no(order_id), needed::text,
     booked::text, names)
   from (
-    select a.stay_date, r.order_id, n.room_count as needed, sum(coalesce(a.offered_count, a.room_count)) as booked,
+    select a.stay_date, r.order_id, n.room_count as needed, sum(house.count_if_kept(a, p_kept_ids)) as booked,
       string_agg(h.name || ' ' || t.name, ', ' order by a.id) as names
     from house.group_rows(p_group) a
     join house.night n using (requirement_id, day_number)
     join house.requirement r on r.id = a.requirement_id
     join stock.room_type t on t.id = a.room_type_id
     join stock.hotel h on h.id = a.hotel_id
-    where a.status = 'CONFIRMED' or a.id = any (p_kept_ids)
+    where house.has_firm_rooms(a) or a.id = any (p_kept_ids)
     group by a.stay_date, r.order_id, n.room_count
-    having count(*) > 1 and bool_or(a.status = 'INQUIRING')
-      and sum(coalesce(a.offered_count, a.room_count)) > n.room_count
+    having count(*) > 1 and bool_or(a.id = any (p_kept_ids))
+      and sum(house.count_if_kept(a, p_kept_ids)) > n.room_count
     order by a.stay_date, r.order_id limit 1
   ) rivals;
 end $$;
@@ -28,8 +35,7 @@ language sql stable as $$
   select array(
     select id from (
       select a.id, a.status, a.reply, n.room_count as needed,
-        sum(coalesce(a.offered_count, a.room_count)) filter (where a.status = 'CONFIRMED' or a.id = any (p_kept_ids))
-          over (partition by a.requirement_id, a.day_number) as booked
+        sum(house.count_if_kept(a, p_kept_ids)) over (partition by a.requirement_id, a.day_number) as booked
       from house.rows_of(p_member_ids) a join house.night n using (requirement_id, day_number)
       where a.stay_date in (select stay_date from house.assignment where id = any (p_kept_ids))
     ) night

@@ -23,13 +23,14 @@ language sql stable as $$
       select from house.inquiry i join house.assignment a on a.id = any (i.assignment_ids)
       where i.id = p_row.inquiry_id and a.inquiry_id = i.id and a.reply in ('FULL', 'PARTIAL')
         and (a.stay_date, a.room_type_id) = (p_row.stay_date, p_row.room_type_id)
-    ) then coalesce(p_row.offered_count, p_row.room_count) else 0 end
+    ) then coalesce(p_row.offered_count, p_row.room_count) else house.firm_count(p_row) end
 $$;
 
 -- Who gets an item, and how many rooms. It is for the members that it names, or else for those who sleep in its
 -- hotel's city. Of the latter, it goes to those who lack it, or some of it; if none do, to those who are asking for it;
 -- and only if all have it confirmed, to those. So planning for a late joiner touches nobody else.
 -- A day with a `replaceReason` starts afresh, for everyone.
+-- Rooms that are confirmed, or that `keepRows` keeps, keep their stock. The item's goes to the others, order by order.
 create or replace function house.plan_shares(p_group house.tour_group, p_items house.item[], p_given jsonb)
 returns table (item_number integer, requirement_id bigint, item house.item, spared_ids bigint[])
 language sql stable as $$
@@ -39,10 +40,14 @@ language sql stable as $$
   ), wanted as (
     select i.ordinality::integer as item_number, m.id as requirement_id, n.day_number, had.spared_ids, share.room_count,
       case when own.id is not null and given.keep_rows = 'ALL' then jsonb_build_object('proto_price', own.proto_price,
-          'settlement_price', own.settlement_price, 'settle_type', own.settle_type,
-          'deduct_inventory', own.deduct_inventory)
-        when own.status = 'CONFIRMED' then jsonb_build_object('deduct_inventory', own.deduct_inventory)
-        else '{}' end as kept_terms,
+          'settlement_price', case when share.room_count > house.firm_count(own) then own.settlement_price end,
+          'settle_type', own.settle_type)
+        else '{}' end
+      || case when house.has_firm_rooms(own) and given.keep_rows is not null
+        then jsonb_build_object('room_category', own.room_category) else '{}' end as kept_terms,
+      least(kept.allotment, share.room_count) as kept_allotment,
+      greatest(share.room_count - kept.room_count, 0) as open_count,
+      case when i.deduct_inventory then coalesce(i.partial_allotment, i.room_count) else 0 end as item_allotment,
       case when d.replaces or given.ids is not null or own.id is null or own.room_count < share.room_count then 0
         when own.status = 'CONFIRMED' then 2 else 1 end as standing
     from unnest(p_items) with ordinality i
@@ -58,24 +63,36 @@ language sql stable as $$
       and own.room_type_id = i.room_type_id and own.deleted_at is null
     cross join lateral (
       select coalesce(sum(secured) filter (where a.room_type_id <> i.room_type_id), 0) as elsewhere,
-        array_agg(a.id) filter (where secured > 0 or a.room_type_id = any (d.room_type_ids)) as spared_ids
+        array_agg(a.id)
+          filter (where secured > house.firm_count(a) or a.room_type_id = any (d.room_type_ids)) as spared_ids
       from house.assignment a, lateral (select case when d.replaces then 0 else house.secured_count(a) end) s (secured)
       where a.requirement_id = m.id and a.day_number = n.day_number and a.deleted_at is null
     ) had
     cross join lateral (
-      select greatest(n.room_count - had.elsewhere, case own.status when 'CONFIRMED' then own.room_count end)
+      select greatest(n.room_count - had.elsewhere, house.firm_count(own))::integer
     ) share (room_count)
+    cross join lateral (
+      select case when keeps_all then own.room_count else house.firm_count(own) end,
+        case when keeps_all then house.allotment_count(own) else house.firm_allotment(own) end
+      from (select own.id is not null and given.keep_rows = 'ALL') k (keeps_all)
+    ) kept (room_count, allotment)
     where n.room_count > 0 and share.room_count > 0
       and (given.keep_rows, own.status, own.room_count) is distinct from ('CONFIRMED', 'CONFIRMED', share.room_count)
       and case when given.ids is null then core.city_key(n.city) = core.city_key(h.city)
         else given.ids @> to_jsonb(m.id) or given.ids ? m.id::text end
+  ), served as (
+    select *, kept_allotment + greatest(0, least(open_count,
+      item_allotment + open_count - sum(open_count) over (partition by item_number order by requirement_id)
+    ))::integer as allotment
+    from (select *, min(standing) over (partition by item_number) as neediest from wanted) ranked
+    where standing = neediest
   )
   select item_number, requirement_id,
     jsonb_populate_record(p_items[item_number],
-      kept_terms || jsonb_build_object('day_number', day_number, 'room_count', room_count)),
+      kept_terms || jsonb_build_object('day_number', day_number, 'room_count', room_count,
+        'deduct_inventory', allotment > 0, 'partial_allotment', house.partial_allotment(allotment, room_count))),
     spared_ids
-  from (select *, min(standing) over (partition by item_number) as neediest from wanted) ranked
-  where standing = neediest
+  from served
 $$;
 
 -- Each item is a submit's, with no `roomCount` and no sync flags, and optionally `requirementIds` and `keepRows`.
@@ -94,8 +111,10 @@ declare
 begin
   perform core.begin_command(p_actor_id, 'house.plan_group');
   perform core.list_length(p_items, 'items', 100);
+  -- The most rooms that an item can have, so that its `allotmentCount` may be the whole group's.
   v_items := house.parse_items(to_jsonb(array(
-    select item || '{"roomCount": 1, "syncProtocolPrice": false, "syncSettlementPrice": false, "syncSettleType": false}'
+    select item || '{"roomCount": 1000000}'
+      || '{"syncProtocolPrice": false, "syncSettlementPrice": false, "syncSettleType": false}'
     from jsonb_array_elements(p_items) item)));
   perform core.in_range(day_number, 'items[' || ordinality - 1 || '].dayNumber', 1, 366)
   from unnest(v_items) with ordinality;

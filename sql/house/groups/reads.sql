@@ -26,7 +26,9 @@ language sql stable as $$
       'stayDate', a.stay_date, 'readOnly', a.day_number is null, 'hotelId', h.id, 'hotelName', h.name,
       'roomTypeId', t.id, 'roomTypeName', t.name, 'roomCategory', min(a.room_category), 'status', a.status,
       'roomCount', sum(a.room_count), 'securedCount', sum(house.secured_count(a)),
-      'deductInventory', a.deduct_inventory, 'settlementPrice', a.settlement_price, 'settleType', a.settle_type,
+      'confirmedCount', sum(house.firm_count(a)), 'allotmentCount', sum(house.allotment_count(a)),
+      'deductInventory', bool_or(a.deduct_inventory), 'settlementPrice', a.settlement_price,
+      'settleType', a.settle_type,
       'inquiryId', max(a.inquiry_id), 'repriced', a.repriced, 'replyNote', string_agg(distinct a.reply_note, ', '),
       'holdLapsed', (min(a.held_until) <= core.now()) is true,
       'confirmableIds', coalesce(array_agg(a.id order by a.id) filter (where house.is_confirmable(a)
@@ -37,7 +39,7 @@ language sql stable as $$
     join stock.hotel h on h.id = t.hotel_id
     left join house.bookable_members(p_group) open on open.id = a.requirement_id
     group by a.stay_date, a.day_number is null, h.id, t.id, a.status, a.settlement_price, a.settle_type,
-      a.deduct_inventory, a.offered_price, a.repriced,
+      a.tops_up, a.offered_price, a.repriced,
       case when a.status = 'INQUIRING' then array[a.inquiry_id is null, a.reply is null] end
   ) summed
 $$;
@@ -56,8 +58,7 @@ begin
     'members', array(select house.requirement_json(m) from house.members(v_group) m order by m.order_id),
     'hotels', array(
       select jsonb_build_object('hotelId', h.id, 'hotelName', h.name, 'inquiryId', max(a.inquiry_id),
-        'inquiringCount', coalesce(sum(a.room_count) filter (where a.status = 'INQUIRING'), 0),
-        'confirmedCount', coalesce(sum(a.room_count) filter (where a.status = 'CONFIRMED'), 0))
+        'inquiringCount', sum(a.room_count - house.firm_count(a)), 'confirmedCount', sum(house.firm_count(a)))
       from house.rows_of(array(select id from house.members(v_group))) a join stock.hotel h on h.id = a.hotel_id
       group by h.id order by min(a.stay_date), h.id)));
 end $$;

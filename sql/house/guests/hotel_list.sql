@@ -69,8 +69,9 @@ language sql stable as $$
       'guests', array(select house.guest_json(g, p_role) from unnest(p.guests) g order by g.id),
       'unnamedCount', p.unnamed_count, 'hotelUndecided', p.undecided)
     from (
-      select * from house.assignment
-      where hotel_id = p_hotel_id and stay_date between p_from and p_to and status = 'CONFIRMED' and deleted_at is null
+      select * from house.assignment a
+      where hotel_id = p_hotel_id and stay_date between p_from and p_to and house.has_firm_rooms(a)
+        and deleted_at is null
       union all
       select * from house.rows_asked_again(p_hotel_id, p_from, p_to)
     ) a join house.requirement r on r.id = a.requirement_id, house.places(r, a.day_number) p

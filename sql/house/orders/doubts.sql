@@ -8,12 +8,13 @@ returns table (
 )
 language sql stable as $$
   with confirmed as (
-    select r.order_id, a.stay_date, n.city, n.room_count, a.room_count as confirmed_count, h.name, h.city as hotel_city
+    select r.order_id, a.stay_date, n.city, n.room_count, house.firm_count(a) as confirmed_count, h.name,
+      h.city as hotel_city
     from house.rows_of(p_requirement_ids) a
     join house.night n using (requirement_id, day_number)
     join house.requirement r on r.id = a.requirement_id
     join stock.hotel h on h.id = a.hotel_id
-    where a.status = 'CONFIRMED'
+    where house.has_firm_rooms(a)
   )
   select 'EXCESS', house.order_no(order_id), stay_date, city, room_count, sum(confirmed_count), null, null
   from confirmed group by order_id, stay_date, city, room_count having sum(confirmed_count) > room_count

@@ -29,7 +29,10 @@ begin
           'stayDate', known.terms -> 'stayDate',
           'hotelName', (select name from stock.hotel where id = (known.terms ->> 'hotelId')::bigint),
           'roomTypeName', (select name from stock.room_type where id = (known.terms ->> 'roomTypeId')::bigint),
-          'roomCount', known.terms -> 'roomCount', 'settlementPrice', known.terms -> 'settlementPrice')
+          'roomCount', known.terms -> 'roomCount', 'settlementPrice', known.terms -> 'settlementPrice',
+          -- Terms that were audited without it took all or none.
+          'allotmentCount', coalesce(known.terms -> 'allotmentCount',
+            case when known.terms -> 'deductInventory' = 'true' then known.terms -> 'roomCount' else '0' end))
         from (
           select 0, 'BEFORE', assignment_id, terms from overwritten where entry_id = e.id
           union all

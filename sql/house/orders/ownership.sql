@@ -114,8 +114,9 @@ begin
   elsif v_requirement.status <> 'PROCESSING' or v_requirement.claimer_id <> p_actor_id then
     perform core.fail('RELEASE_NOT_OWNER');
   end if;
-  perform core.fail('RELEASE_HAS_CONFIRMED') from house.assignment
-  where requirement_id = p_requirement_id and deleted_at is null and status = 'CONFIRMED' and day_number is not null;
+  perform core.fail('RELEASE_HAS_CONFIRMED') from house.assignment a
+  where requirement_id = p_requirement_id and deleted_at is null and house.has_firm_rooms(a)
+    and day_number is not null;
   perform house.check_rows_seen(array[v_requirement.order_id], p_version, '{rows}');
 
   v_removed_ids := house.live_row_ids(p_requirement_id);

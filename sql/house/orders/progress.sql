@@ -12,11 +12,11 @@ language sql stable as $$
     a.confirmed - a.unpriced >= n.room_count and a.inquiring + a.refused = 0
   from house.night n
   cross join lateral (
-    select coalesce(sum(room_count) filter (where status = 'CONFIRMED'), 0) as confirmed,
-      coalesce(sum(room_count) filter (where status = 'CONFIRMED' and settlement_price is null), 0) as unpriced,
-      coalesce(sum(room_count) filter (where status = 'INQUIRING' and reply is distinct from 'FULL'), 0) as inquiring,
-      coalesce(sum(room_count) filter (where reply = 'FULL'), 0) as refused
-    from house.assignment
+    select coalesce(sum(house.firm_count(a)), 0) as confirmed,
+      coalesce(sum(house.firm_count(a)) filter (where house.known_price(a) is null), 0) as unpriced,
+      coalesce(sum(room_count - house.firm_count(a)) filter (where reply is distinct from 'FULL'), 0) as inquiring,
+      coalesce(sum(room_count - house.firm_count(a)) filter (where reply = 'FULL'), 0) as refused
+    from house.assignment a
     where requirement_id = n.requirement_id and day_number = n.day_number and deleted_at is null
   ) a
   where n.requirement_id = p_requirement_id

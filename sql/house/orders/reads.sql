@@ -11,8 +11,8 @@ $$;
 -- Of the rows whose price is known.
 create or replace function house.confirmed_cost(p_requirement_ids bigint[]) returns numeric
 language sql stable as $$
-  select coalesce(sum(room_count * settlement_price), 0) from house.rows_of(p_requirement_ids)
-  where status = 'CONFIRMED'
+  select coalesce(sum(house.firm_count(a) * house.known_price(a)), 0) from house.rows_of(p_requirement_ids) a
+  where house.has_firm_rooms(a)
 $$;
 
 create or replace function house.requirement_json(p_requirement house.requirement) returns jsonb
@@ -70,7 +70,8 @@ begin
         'overdue', (a.status = 'INQUIRING' and a.reply is null and not a.repriced and i.due_at < v_now) is true,
         'reply', a.reply, 'offeredCount', a.offered_count, 'offeredPrice', a.offered_price,
         'confirmationNo', a.confirmation_no, 'heldUntil', a.held_until, 'replyNote', a.reply_note,
-        'version', v_version)
+        'confirmedCount', house.firm_count(a),
+        'confirmedPrice', case when house.has_firm_rooms(a) then house.known_price(a) end, 'version', v_version)
       from house.assignment a
       join stock.hotel h on h.id = a.hotel_id
       join stock.room_type t on t.id = a.room_type_id

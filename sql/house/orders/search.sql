@@ -65,8 +65,9 @@ create or replace function house.requirements_at(p_hotel_id bigint, p_from date,
 language plpgsql stable set plan_cache_mode = force_custom_plan as $$
 begin
   return array(
-    select requirement_id from house.assignment
-    where hotel_id = p_hotel_id and stay_date between p_from and p_to and status = 'CONFIRMED' and deleted_at is null
+    select requirement_id from house.assignment a
+    where hotel_id = p_hotel_id and stay_date between p_from and p_to and house.has_firm_rooms(a)
+      and deleted_at is null
     union all
     select requirement_id from house.assignment
     where deleted_at is null and hotel_id = p_hotel_id and stay_date between p_from and p_to

@@ -30,11 +30,11 @@ select 'EXCESS', r.id, r.order_id, r.claimer_id, a.hotel_id, a.stay_date, a.exce
 from house.requirement r
 cross join lateral (
   select a.id, a.hotel_id, a.stay_date, a.settlement_price,
-    case a.status
-      when 'CONFIRMED' then
-        least(a.room_count, sum(a.room_count) over (partition by a.day_number, a.status order by a.id) - n.room_count)
-      else case when a.deduct_inventory then a.room_count else a.earlier_confirmed_count end - n.room_count
-    end as excess
+    greatest(
+      least(house.firm_count(a),
+        sum(house.firm_count(a)) over (partition by a.day_number order by a.id) - n.room_count),
+      greatest(house.allotment_count(a), a.earlier_confirmed_count) - n.room_count
+    ) as excess
   from house.assignment a join house.night n using (requirement_id, day_number)
   where a.requirement_id = r.id and a.deleted_at is null
 ) a

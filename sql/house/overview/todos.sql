@@ -34,9 +34,9 @@ begin
   ), inquiring as materialized (
     select a.*, (select due_at from house.inquiry where id = a.inquiry_id) as reply_due_at
     from working r, lateral (
-      select requirement_id, hotel_id, stay_date, room_count, created_at, reply, held_until,
-        case when not repriced then inquiry_id end as inquiry_id
-      from house.assignment
+      select requirement_id, hotel_id, stay_date, room_count - house.firm_count(a) as room_count, created_at, reply,
+        held_until, case when not repriced then inquiry_id end as inquiry_id
+      from house.assignment a
       where requirement_id = r.id and deleted_at is null and day_number is not null and status = 'INQUIRING' offset 0
     ) a
     where a.stay_date >= v_today and not r.in_exception

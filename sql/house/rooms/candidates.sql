@@ -19,8 +19,9 @@ begin
       where requirement_id = p_requirement_id and day_number = coalesce(p_day_number, day_number)
     ), hotel as materialized (
       select h.id, h.name, core.city_key(h.city) as city_key, h.settle_type,
-        (select max(stay_date) from house.assignment
-          where hotel_id = h.id and status = 'CONFIRMED' and deleted_at is null and stay_date <= (select core.today())
+        (select max(stay_date) from house.assignment a
+          where hotel_id = h.id and house.has_firm_rooms(a) and deleted_at is null
+            and stay_date <= (select core.today())
         ) as last_used_on,
         (select max(last_refused_at) from house.inquiry where hotel_id = h.id) as last_refused_at
       from stock.hotel h where core.city_key(h.city) = any (array(select city_key from night))

@@ -1,6 +1,7 @@
 -- Confirming rows, which accepts what the hotel offered for them: fewer rooms, or another price.
 
--- Confirms the kept rows, and removes the others that are named.
+-- Confirms the kept rows, and removes the others that are named; of a top-up, only the added rooms.
+-- A cut to the hotel's offer gives up the rooms on request before those that take our stock.
 -- The caller moves the holds, as after house.place, and audits `o_detail`.
 create or replace function house.confirm_rows(
   p_requirement_id bigint, p_day_number integer, p_kept_ids bigint[], p_removed_ids bigint[],
@@ -10,26 +11,35 @@ language plpgsql volatile as $$
 declare
   v_overwritten jsonb[];
   v_cut_ids bigint[];
+  v_withdrawn record;
 begin
   select array_agg(house.terms_json(a)) filter (where num_nonnulls(offered_count, offered_price) > 0),
     array_agg(id) filter (where offered_count is not null and deduct_inventory),
-    array_agg((id, room_type_id, stay_date, offered_count)::stock.demand)
+    array_agg((id, room_type_id, stay_date, least(offered_count, house.allotment_count(a)))::stock.demand)
       filter (where offered_count is not null and deduct_inventory)
   into v_overwritten, v_cut_ids, o_taken
   from house.assignment a where id = any (p_kept_ids);
 
   update house.assignment
   set status = 'CONFIRMED', room_count = coalesce(offered_count, room_count),
+    partial_allotment = house.partial_allotment(partial_allotment, coalesce(offered_count, room_count)),
     settlement_price = coalesce(offered_price, settlement_price), offered_count = null, offered_price = null,
     reply = case when reply is not null then 'YES' end, offered_by_link = false, repriced = false,
-    held_until = null, earlier_count = null, earlier_confirmed_count = null, earlier_price = null
+    held_until = null, earlier_count = null, earlier_confirmed_count = null, earlier_price = null,
+    tops_up = false, earlier_allotment = null
   where id = any (p_kept_ids);
   perform house.keep_rebooked(p_requirement_id);
-  perform house.mark_removed(p_removed_ids);
   o_released_ids := p_removed_ids || v_cut_ids;
+  v_withdrawn := house.withdraw_top_ups(p_removed_ids);
+  if v_withdrawn.o_ids is not null then
+    p_removed_ids := array(select id from unnest(p_removed_ids) id where id <> all (v_withdrawn.o_ids));
+    o_taken := o_taken || v_withdrawn.o_taken;
+  end if;
+  perform house.mark_removed(p_removed_ids);
 
   o_detail := jsonb_build_object(
-    'dayNumber', p_day_number, 'confirmedIds', p_kept_ids, 'removedIds', p_removed_ids, 'overwritten', v_overwritten);
+    'dayNumber', p_day_number, 'confirmedIds', p_kept_ids, 'removedIds', p_removed_ids, 'placedIds', v_withdrawn.o_ids,
+    'overwritten', v_overwritten || v_withdrawn.o_overwritten);
 end $$;
 
 create or replace function house.is_confirmable(p_row house.assignment) returns boolean

@@ -4,6 +4,7 @@ create or replace function house.parse_item(p_json jsonb, p_at text) returns hou
 language plpgsql volatile as $$
 declare
   v house.item;
+  v_allotment_count integer;
 begin
   v.day_number := core.required(p_json ->> 'dayNumber', p_at || 'dayNumber');
   v.hotel_id := core.required(p_json ->> 'hotelId', p_at || 'hotelId');
@@ -13,6 +14,16 @@ begin
   v.room_count := core.in_range(v.room_count, p_at || 'roomCount', 1, 1000000);
   v.room_category := core.required_text(p_json ->> 'roomCategory', p_at || 'roomCategory', 64);
   v.deduct_inventory := p_json ->> 'deductInventory';
+  if p_json ->> 'allotmentCount' is not null then
+    v_allotment_count :=
+      core.in_range((p_json ->> 'allotmentCount')::integer, p_at || 'allotmentCount', 0, v.room_count);
+    if v_allotment_count > 0 and not v.deduct_inventory then
+      perform core.fail('ALLOTMENT_NOT_DEDUCTED', p_at || 'allotmentCount');
+    elsif v.deduct_inventory then
+      v.deduct_inventory := v_allotment_count > 0;
+      v.partial_allotment := house.partial_allotment(v_allotment_count, v.room_count);
+    end if;
+  end if;
 
   v.proto_price := core.money((p_json ->> 'protoPrice')::numeric, p_at || 'protoPrice');
   v.settlement_price := core.money((p_json ->> 'settlementPrice')::numeric, p_at || 'settlementPrice');

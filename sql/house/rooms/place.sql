@@ -36,9 +36,11 @@ declare
 begin
   for v_row in
     insert into house.assignment (requirement_id, created_at, day_number, stay_date, hotel_id, room_type_id,
-      room_category, room_count, deduct_inventory, proto_price, settlement_price, settle_type, remark, replace_reason)
+      room_category, room_count, deduct_inventory, proto_price, settlement_price, settle_type, remark, replace_reason,
+      partial_allotment)
     select p_requirement.id, v_now, day_number, stay_date, hotel_id, room_type_id,
-      room_category, room_count, deduct_inventory, proto_price, settlement_price, settle_type, remark, replace_reason
+      room_category, room_count, deduct_inventory, proto_price, settlement_price, settle_type, remark, replace_reason,
+      (p_items[item_number]).partial_allotment
     from house.terms_of(p_items, p_requirement.start_date) where assignment_id is null
     returning *
   loop
@@ -103,7 +105,8 @@ begin
       o_released_ids := array_append(o_released_ids, v_row.id);
     end if;
     if v_row.deduct_inventory then
-      o_taken := array_append(o_taken, (v_row.id, v_row.room_type_id, v_row.stay_date, v_row.room_count)::stock.demand);
+      o_taken := array_append(o_taken,
+        (v_row.id, v_row.room_type_id, v_row.stay_date, house.allotment_count(v_row))::stock.demand);
     end if;
   end loop;
 
@@ -119,7 +122,7 @@ language sql stable as $$
     'hotelId', p_row.hotel_id, 'roomTypeId', p_row.room_type_id, 'roomCategory', p_row.room_category,
     'roomCount', p_row.room_count, 'deductInventory', p_row.deduct_inventory, 'protoPrice', p_row.proto_price,
     'settlementPrice', p_row.settlement_price, 'settleType', p_row.settle_type, 'remark', p_row.remark,
-    'replaceReason', p_row.replace_reason)
+    'replaceReason', p_row.replace_reason, 'allotmentCount', house.allotment_count(p_row))
 $$;
 
 create or replace function house.arrange(p_row house.assignment) returns text

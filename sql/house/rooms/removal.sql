@@ -39,5 +39,5 @@ end $$;
 -- A confirmed night that has passed is owed, whatever becomes of its order or its group.
 create or replace function house.is_slept(p_row house.assignment) returns boolean
 language sql stable as $$
-  select p_row.status = 'CONFIRMED' and p_row.day_number is not null and p_row.stay_date < core.today()
+  select house.has_firm_rooms(p_row) and p_row.day_number is not null and p_row.stay_date < core.today()
 $$;

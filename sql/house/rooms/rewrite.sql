@@ -1,17 +1,23 @@
 -- Rewriting a live row under its id, and what that does to the hotel's side of it.
 
--- The hotel agreed to, or was asked about, something else: it must be told, and asked again.
+-- The hotel agreed to, or was asked about, something else: it must be told, and asked again. Where confirmed rooms
+-- are only added to, it is asked for the added ones, and told only if it has heard of more than are now wanted.
 create or replace function house.reopen_row(
   p_old house.assignment, p_stay_date date, p_room_type_id bigint, p_room_category text, p_room_count integer
 ) returns void
 language plpgsql volatile as $$
 declare
   v_in_place constant boolean := (p_old.stay_date, p_old.room_type_id) = (p_stay_date, p_room_type_id);
+  v_keeps_firm constant boolean := v_in_place and p_old.room_category = p_room_category
+    and house.firm_count(p_old) between 1 and p_room_count;
 begin
   if not house.hotel_knows(p_old) and p_old.inquiry_id is null then
     return;
+  elsif v_keeps_firm and p_room_count = house.firm_count(p_old) then
+    perform house.withdraw_top_up(p_old);
+    return;
   elsif v_in_place and p_old.room_category = p_room_category and p_old.offered_count = p_room_count
-    and p_old.earlier_count is null
+    and (p_old.earlier_count is null or p_old.tops_up)
   then
     -- Cut to what the hotel itself offered, which is no news to it.
     update house.assignment
@@ -19,7 +25,7 @@ begin
       offered_by_link = offered_by_link and offered_price is not null
     where id = p_old.id;
     return;
-  elsif house.hotel_knows(p_old) then
+  elsif house.hotel_knows(p_old) and not (v_keeps_firm and p_room_count >= house.known_count(p_old)) then
     perform house.tell_hotel(p_old, case when v_in_place then p_room_count else 0 end);
   end if;
 
@@ -27,6 +33,7 @@ begin
   set status = 'INQUIRING', inquiry_id = null, reply = null, offered_count = null, offered_price = null,
     offered_by_link = false, repriced = false, held_until = null, reply_note = null,
     confirmation_no = case when v_in_place then confirmation_no end,
+    tops_up = v_keeps_firm, earlier_allotment = case when v_keeps_firm then house.firm_allotment(p_old) end,
     -- The task answers for the rooms that were cut, and the row for the rest.
     (earlier_count, earlier_confirmed_count, earlier_price) = (
       select least(house.known_count(p_old), p_room_count), least(house.confirmed_count(p_old), p_room_count),
@@ -75,7 +82,8 @@ begin
   select * into strict o_old from house.assignment where id = p_item.assignment_id;
   if (o_old.day_number, o_old.room_type_id) = (p_item.day_number, p_item.room_type_id) and house.is_agreed(o_old) then
     p_item.proto_price := coalesce(p_item.proto_price, o_old.proto_price);
-    p_item.settlement_price := coalesce(p_item.settlement_price, o_old.settlement_price);
+    p_item.settlement_price := coalesce(p_item.settlement_price, case
+      when p_item.room_count <= house.firm_count(o_old) then house.known_price(o_old) else o_old.settlement_price end);
     p_item.settle_type := coalesce(p_item.settle_type, o_old.settle_type);
   end if;
   select * into strict v_terms from house.terms_of(array[p_item], p_requirement.start_date);
@@ -85,7 +93,9 @@ begin
   end if;
   v_moved := (o_old.stay_date, o_old.room_type_id, o_old.room_count)
     <> (v_terms.stay_date, v_terms.room_type_id, v_terms.room_count);
-  o_stock_moves := v_moved or o_old.deduct_inventory <> v_terms.deduct_inventory;
+  o_stock_moves := v_moved
+    or (o_old.deduct_inventory, o_old.partial_allotment)
+      is distinct from (p_item.deduct_inventory, p_item.partial_allotment);
 
   if o_stock_moves and o_old.deduct_inventory and not exists (
     select from stock.hold where holder_id = o_old.id and holder_kind = 'assignment' and released_at is null
@@ -102,6 +112,7 @@ begin
       deduct_inventory, proto_price, settlement_price, settle_type)
     = (v_terms.day_number, v_terms.stay_date, v_terms.hotel_id, v_terms.room_type_id, v_terms.room_category,
       v_terms.room_count, v_terms.deduct_inventory, v_terms.proto_price, v_terms.settlement_price, v_terms.settle_type),
+    partial_allotment = p_item.partial_allotment,
     remark = coalesce(v_terms.remark, remark),
     replace_reason = coalesce(v_terms.replace_reason, replace_reason)
   where id = o_old.id

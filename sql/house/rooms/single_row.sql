@@ -43,6 +43,7 @@ language sql stable as $$
   select house.check_rows_seen(array[p_requirement.order_id], p_version,
     p_written || '{stayDate,roomTypeId}'
       || case when not p_written <@ '{remark,confirmationNo}' then house.deal_terms() end
+      || case when 'deductInventory' = any (p_written) then '{allotmentCount}'::text[] end
       || case when 'dayNumber' = any (p_written) then '{itinerary}'::text[] end,
     p_row_ids => array[p_assignment_id])
 $$;
@@ -90,11 +91,12 @@ create or replace function house.update_assignment(
 language plpgsql volatile as $$
 declare
   v_fields constant text[] := array['dayNumber', 'hotelId', 'roomTypeId', 'roomCategory', 'roomCount',
-    'deductInventory', 'protoPrice', 'settlementPrice', 'settleType', 'remark', 'confirmationNo'];
+    'deductInventory', 'allotmentCount', 'protoPrice', 'settlementPrice', 'settleType', 'remark', 'confirmationNo'];
   v_changes jsonb;
   v_written text[];
   v_requirement house.requirement;
   v_old house.assignment;
+  v_kept house.assignment;
   v_terms jsonb;
   v_item house.item;
   v_detail jsonb;
@@ -120,12 +122,19 @@ begin
       ('syncProtocolPrice', 'protoPrice'), ('syncSettlementPrice', 'settlementPrice'), ('syncSettleType', 'settleType')
     ) synced (flag, field) where (v_changes ->> flag)::boolean));
 
-  v_terms := house.terms_json(v_old);
+  v_kept := case when (v_changes ->> 'roomCount')::integer <= house.firm_count(v_old) then house.without_top_up(v_old)
+    else v_old end;
+  -- An `allotmentCount` needs no `deductInventory` beside it.
+  v_terms := house.terms_json(v_kept) - 'allotmentCount'
+    || jsonb_build_object('deductInventory', v_kept.deduct_inventory or v_changes ? 'allotmentCount');
   v_item := house.parse_item(v_terms || v_changes, '');
   if (v_item.day_number, v_item.room_type_id) <> (v_old.day_number, v_old.room_type_id) then
     v_item := house.parse_item(v_terms - '{protoPrice,settlementPrice,settleType}'::text[] || v_changes, '');
   else
     v_item.keeps_prices := true;
+  end if;
+  if not v_changes ?| '{deductInventory,allotmentCount}' then
+    v_item.partial_allotment := house.partial_allotment(v_kept.partial_allotment, v_item.room_count);
   end if;
   v_item.replace_reason := null;
   v_detail := house.move_row(p_actor_id, v_requirement, v_old, v_item);

@@ -13,22 +13,24 @@ language sql stable as $$
   with night as (
     select room_type_id, stay_date, case when p_priced then settlement_price end as price,
       case when p_priced then settle_type end as settle_type, sum(room_count) as room_count,
-      string_agg(distinct confirmation_no, ', ') as confirmation_no
-    from unnest(p_rows) group by 1, 2, 3, 4
+      string_agg(distinct confirmation_no, ', ') as confirmation_no,
+      case when bool_or(tops_up) then sum(room_count - house.firm_count(a)) end as added_count
+    from unnest(p_rows) a group by 1, 2, 3, 4
   ), run as (
     -- The date less its rank is the same all along a run of consecutive nights.
-    select *, stay_date
-      - row_number() over (partition by room_type_id, price, settle_type, room_count order by stay_date)::integer as run
+    select *, stay_date - row_number()
+      over (partition by room_type_id, price, settle_type, room_count, added_count order by stay_date)::integer as run
     from night
   ), stay as (
     select room_type_id, price, settle_type, room_count, min(stay_date) as check_in, count(*)::integer as nights,
-      string_agg(distinct confirmation_no, ', ') as confirmation_no
-    from run group by room_type_id, price, settle_type, room_count, run
+      string_agg(distinct confirmation_no, ', ') as confirmation_no, added_count
+    from run group by room_type_id, price, settle_type, room_count, added_count, run
   )
   select coalesce(jsonb_agg(
     jsonb_build_object('roomTypeName', t.name, 'checkIn', s.check_in, 'checkOut', s.check_in + s.nights,
       'nights', s.nights, 'roomCount', s.room_count, 'confirmationNo', s.confirmation_no)
-    || case when p_priced then jsonb_build_object('price', s.price, 'settleType', s.settle_type)
+    || case when p_priced
+      then jsonb_build_object('price', s.price, 'settleType', s.settle_type, 'addedCount', s.added_count)
       else jsonb_build_object('hotelName', h.name, 'city', h.city) end
     order by s.check_in, t.id, s.price), '[]')
   from stay s join stock.room_type t on t.id = s.room_type_id join stock.hotel h on h.id = t.hotel_id
@@ -46,7 +48,8 @@ language plpgsql stable as $$
 declare
   v_hotel constant stock.hotel := stock.existing_hotel(core.required(p_hotel_id, 'hotelId'));
   v_rows constant house.assignment[] := array(
-    select a from house.rows_of(p_requirement_ids) a where a.hotel_id = p_hotel_id and a.reply is distinct from 'FULL');
+    select case when a.reply = 'FULL' then house.without_top_up(a) else a end from house.rows_of(p_requirement_ids) a
+    where a.hotel_id = p_hotel_id and (a.reply is distinct from 'FULL' or a.tops_up));
 begin
   if cardinality(v_rows) = 0 then
     perform core.fail('NOTHING_AT_HOTEL', v_hotel.name);

@@ -17,7 +17,7 @@ begin
   ) planned
   join house.assignment a on a.requirement_id = p_requirement_id and a.day_number = planned.day_number
   where a.deleted_at is null and a.room_type_id <> all (planned.room_type_ids)
-    and (a.status = 'INQUIRING' or planned.has_reason) and a.id <> all (p_spared_ids);
+    and (not house.has_firm_rooms(a) or planned.has_reason) and a.id <> all (p_spared_ids);
 
   for i in 1 .. cardinality(p_items) loop
     v_item := p_items[i];
@@ -45,6 +45,8 @@ declare
   v_has_reason boolean := false;
   v_overlay record;
   v_removed_ids bigint[];
+  v_unplanned_top_ups bigint[];
+  v_withdrawn record;
   v_placed record;
   v_row house.assignment;
   v_placed_ids bigint[];
@@ -64,6 +66,12 @@ begin
     v_overlay := house.overlay_plan(p_requirement.id, p_items, p_spared_ids);
     p_items := v_overlay.p_items;
     v_removed_ids := v_overlay.o_removed_ids;
+    v_unplanned_top_ups := array(
+      select id from house.assignment
+      where requirement_id = p_requirement.id and deleted_at is null and tops_up
+        and day_number in (select day_number from unnest(p_items))
+        and (day_number, room_type_id) not in (select day_number, room_type_id from unnest(p_items))
+        and id <> all (p_spared_ids || v_removed_ids));
   end if;
 
   v_placed := house.place(p_actor_id, p_requirement, p_items, v_removed_ids);
@@ -72,6 +80,13 @@ begin
     v_reply := array_append(v_reply, jsonb_build_object('dayNumber', v_row.day_number, 'assignmentId', v_row.id,
       'arrange', house.arrange(v_row), 'deductInventory', v_row.deduct_inventory));
   end loop;
+  if v_unplanned_top_ups <> '{}' then
+    v_withdrawn := house.withdraw_top_ups(v_unplanned_top_ups);
+    v_placed_ids := v_placed_ids || v_withdrawn.o_ids;
+    v_placed.o_overwritten := v_placed.o_overwritten || v_withdrawn.o_overwritten;
+    v_placed.o_released_ids := v_placed.o_released_ids || v_withdrawn.o_ids;
+    v_placed.o_taken := v_placed.o_taken || v_withdrawn.o_taken;
+  end if;
   -- Rows are never deleted, so their terms need a copy here only when they are overwritten.
   o_detail :=
     jsonb_build_object('placedIds', v_placed_ids, 'removedIds', v_removed_ids, 'overwritten', v_placed.o_overwritten);
@@ -95,7 +110,7 @@ begin
   v_requirement := house.check_workable(p_actor_id, house.locked_requirement(p_requirement_id), p_books => true);
   if p_version is not null then
     perform house.check_rows_seen(array[v_requirement.order_id], p_version,
-      house.deal_terms() || '{deductInventory,protoPrice}',
+      house.deal_terms() || '{deductInventory,allotmentCount,protoPrice}',
       array(select house.night_of(v_requirement, day_number) from unnest(v_items)));
   end if;
   v_applied := house.apply_plan(p_actor_id, v_requirement, v_items);

@@ -6,6 +6,7 @@ call core.define_terms(array[
   ['task', '通知记录', 'the task'], ['stayDate', '入住日期', 'the night'], ['roomTypeId', '酒店或房型', 'the room type'],
   ['roomCategory', '房间类别', 'the category'], ['roomCount', '间数', 'the number of rooms'],
   ['deductInventory', '是否扣库存', 'whether it takes our stock'], ['protoPrice', '协议价', 'the contract price'],
+  ['allotmentCount', '扣库存的间数', 'how many rooms take our stock'],
   ['settlementPrice', '结算价', 'the settlement price'], ['settleType', '结算方式', 'how it is settled'],
   ['remark', '备注', 'the remark'], ['confirmationNo', '确认号', 'the confirmation number']
 ]);

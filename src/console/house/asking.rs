@@ -83,6 +83,10 @@ impl HotelRequestOut {
         self.nights.iter().all(|night| night.confirmed || night.answer.reply.is_some())
     }
 
+    fn adds_rooms(&self) -> bool {
+        self.nights.iter().any(|night| night.added_count.is_some())
+    }
+
     fn lacks_number(&self) -> bool {
         self.nights.iter().any(|night| night.lacks_number)
     }

@@ -6,6 +6,7 @@ use serde::Deserialize;
 
 use super::SECTION;
 use super::nights::{DayAsked, Nights};
+use super::rooms::partial_allotment;
 use crate::console::shell::{
     Amount, Body, Day, ForScripts, Frame, Moment, OfGroup, Optional, Screen, Values, View, Visit, distinct, read,
 };
@@ -151,7 +152,8 @@ impl Plan {
     }
 
     fn asking(&self) -> Vec<&GroupRoomsOut> {
-        self.detail.confirmable_on(&self.night).into_iter().filter(|rooms| rooms.secured_count == 0).collect()
+        let is_open = |rooms: &&GroupRoomsOut| rooms.secured_count == rooms.confirmed_count;
+        self.detail.confirmable_on(&self.night).into_iter().filter(is_open).collect()
     }
 
     fn asked_about(&self, offer: &CandidateOut) -> Asked<'_> {
@@ -173,7 +175,17 @@ impl Asked<'_> {
     }
 
     fn room_count(&self) -> i64 {
-        self.0.iter().map(|rooms| rooms.room_count).sum()
+        self.0.iter().map(|rooms| rooms.room_count - rooms.confirmed_count).sum()
+    }
+
+    fn takes_stock(&self) -> bool {
+        self.0.iter().any(|rooms| rooms.deduct_inventory)
+    }
+
+    /// A top-up's confirmed rooms are taken to be the ones that have its stock.
+    fn partial_allotment(&self) -> Option<i64> {
+        let taken = self.0.iter().map(|rooms| (rooms.allotment_count - rooms.confirmed_count).max(0)).sum();
+        partial_allotment(taken, self.room_count())
     }
 
     fn price(&self) -> Option<Money> {

@@ -81,6 +81,11 @@ impl RequirementDetailOut {
     }
 }
 
+/// What a form shows of an `allotmentCount`: nothing for all or none, which its `deductInventory` box says.
+pub(super) fn partial_allotment<N: Copy + Into<i64>>(allotment_count: N, room_count: N) -> Option<N> {
+    (1..room_count.into()).contains(&allotment_count.into()).then_some(allotment_count)
+}
+
 impl AssignmentOut {
     /// What the dialogs that edit and move it start with.
     fn editable(&self) -> Values {
@@ -94,6 +99,7 @@ impl AssignmentOut {
             .and("roomCategory", &self.room_category)
             .and("roomCount", self.room_count)
             .and("deductInventory", self.deduct_inventory)
+            .and("allotmentCount", partial_allotment(self.allotment_count, self.room_count))
             .and("protoPrice", self.proto_price)
             .and("settlementPrice", self.settlement_price)
             .and("settleType", self.settle_type)
@@ -101,9 +107,15 @@ impl AssignmentOut {
             .and("confirmationNo", &self.answer.confirmation_no)
     }
 
+    fn is_top_up(&self) -> bool {
+        self.status == AssignmentStatus::Inquiring && self.confirmed_count > 0
+    }
+
     /// Whether confirming it accepts anything but what we asked for.
     fn has_other_terms(&self) -> bool {
-        matches!(self.answer.reply, Some(HotelReply::Partial | HotelReply::Price)) || self.hold_lapsed || self.repriced
+        let has_offer = matches!(self.answer.reply, Some(HotelReply::Partial | HotelReply::Price));
+        let reprices_confirmed = self.is_top_up() && self.confirmed_price != self.settlement_price;
+        has_offer || reprices_confirmed || self.hold_lapsed || self.repriced
     }
 }
 
@@ -132,13 +144,25 @@ async fn plan(visit: Visit) -> Reply<Plan> {
 }
 
 impl Plan {
-    fn asking(&self) -> Vec<&AssignmentOut> {
-        self.detail.rows_on(&self.night).into_iter().filter(|row| row.status == AssignmentStatus::Inquiring).collect()
+    /// The inquiries and, while the night is short, the confirmed rows that could be added to.
+    fn open_rows(&self) -> Vec<&AssignmentOut> {
+        let is_open =
+            |row: &&AssignmentOut| row.status == AssignmentStatus::Inquiring || self.night.unconfirmed_count() > 0;
+        self.detail.rows_on(&self.night).into_iter().filter(is_open).collect()
+    }
+
+    fn count_for(&self, row: &AssignmentOut) -> i64 {
+        i64::from(row.room_count) + if row.status == AssignmentStatus::Confirmed { self.missing() } else { 0 }
+    }
+
+    fn allotment_for(&self, row: &AssignmentOut) -> Option<i32> {
+        partial_allotment(row.allotment_count, row.room_count)
     }
 
     /// What a hotel with too few rooms does have, a second one need not supply.
     fn missing(&self) -> i64 {
-        let offered: i64 = self.asking().iter().filter_map(|row| row.answer.offered_count).sum();
+        let added = |row: &AssignmentOut| Some(row.answer.offered_count? - i64::from(row.confirmed_count));
+        let offered: i64 = self.open_rows().into_iter().filter_map(added).sum();
         (self.night.unconfirmed_count() - offered).max(1)
     }
 

@@ -74,6 +74,8 @@ pub struct StayOut {
     pub check_out: Date,
     pub nights: i32,
     pub room_count: i64,
+    /// Where some of the rooms are confirmed already, how many are asked for on top of them.
+    pub added_count: Option<i64>,
     /// What we owe the hotel for one room and night.
     pub price: Option<Money>,
     pub settle_type: SettleType,
@@ -87,6 +89,8 @@ pub struct AskedNightOut {
     pub room_type_id: Id,
     pub room_type_name: String,
     pub room_count: i64,
+    /// Where some of the rooms are confirmed already, how many are asked for on top of them.
+    pub added_count: Option<i64>,
     pub price: Option<Money>,
     pub confirmed: bool,
     /// Some of these rooms have no confirmation number yet.
@@ -129,7 +133,7 @@ pub struct BookingFormOut {
 #[derive(Deserialize, Serialize, ToSchema)]
 #[serde(rename_all = "camelCase")]
 struct HotelAnswerIn {
-    /// `YES`, `FULL`, `PARTIAL` (only `roomCount` rooms a night) or `PRICE` (at `price`).
+    /// `YES`, `FULL`, `PARTIAL` (only `roomCount` rooms a night, with any that are added to) or `PRICE` (at `price`).
     reply: HotelReply,
     room_count: Option<i32>,
     price: Option<Money>,

@@ -45,5 +45,7 @@ pub struct HistoryRowOut {
     pub hotel_name: String,
     pub room_type_name: String,
     pub room_count: i32,
+    /// How many of them took our stock.
+    pub allotment_count: i32,
     pub settlement_price: Option<Money>,
 }

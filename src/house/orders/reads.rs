@@ -135,7 +135,14 @@ pub struct AssignmentOut {
     pub room_type_name: String,
     pub room_category: String,
     pub room_count: i32,
+    /// The rooms that are confirmed and owed. An inquiry has some if it only adds to them.
+    pub confirmed_count: i32,
+    /// The price of those rooms.
+    pub confirmed_price: Option<Money>,
+    /// Whether any of its rooms take our stock.
     pub deduct_inventory: bool,
+    /// How many do. The rest are on request.
+    pub allotment_count: i32,
     pub proto_price: Option<Money>,
     pub settlement_price: Option<Money>,
     pub settle_type: SettleType,

@@ -34,6 +34,8 @@ struct ItemIn {
     room_count: i32,
     /// Required: its absence has a code of its own, 808124.
     deduct_inventory: Option<bool>,
+    /// How many of the rooms take our stock; the rest are on request. If absent, all or none, as `deductInventory` says.
+    allotment_count: Option<i32>,
     /// That night's calendar price if absent.
     proto_price: Option<Money>,
     /// If absent, the one that the hotel has agreed, else the calendar's, else the row's `protoPrice`.
@@ -101,6 +103,8 @@ struct AssignmentChangesIn {
     room_category: Option<Text>,
     room_count: Option<i32>,
     deduct_inventory: Option<bool>,
+    /// How many of the rooms take our stock. It needs no `deductInventory`, which alone means all or none.
+    allotment_count: Option<i32>,
     proto_price: Option<Money>,
     settlement_price: Option<Money>,
     settle_type: Option<SettleType>,

@@ -9,7 +9,7 @@ use crate::house::support::{Group, by_link};
 use crate::support::desk::{Desk, INN, TWIN, with};
 use crate::support::id;
 
-async fn open_row_menu(browser: &Browser, night: &str, action: &str) {
+pub async fn open_row_menu(browser: &Browser, night: &str, action: &str) {
     browser.click_in(night, "⋯").await;
     browser.click(action).await;
 }

@@ -8,6 +8,7 @@ mod following;
 mod guests;
 mod hotels;
 mod pages;
+mod parts_of_a_row;
 mod sale;
 mod session;
 mod stale_sale;

@@ -21,6 +21,19 @@ on("input", "#plan [data-item] :is([type=number], [type=text])", (field) => {
   one("[data-include]", field.closest("[data-item]")).checked = true;
 });
 
+// A count of rooms from our stock needs its box ticked.
+on("input", "[name=allotmentCount]", (count) => {
+  if (count.value) one("[name=deductInventory]", count.closest("[data-item], form")).checked = true;
+});
+on("change", "[name=deductInventory]:not(:checked)", (box) => {
+  one("[name=allotmentCount]", box.closest("[data-item], form")).value = "";
+});
+// With the count emptied, the box alone says all or none.
+on("holdfast:sending", "#edit-row form", (form, { detail: request }) => {
+  const { unset, ...changes } = request.body;
+  if (unset) request.body = { ...changes, deductInventory: one("[name=deductInventory]", form).checked };
+});
+
 on("input", "#plan [type=search]", (filter) => {
   for (const row of all("[data-item]", filter.form)) {
     row.hidden = !row.textContent.includes(filter.value.trim()) && !one("[data-include]", row).checked;
@@ -79,24 +92,37 @@ function onLaterNight({ row, item: tonight, typed }, night, choices) {
   const usualPrice = one("[data-usual]", row)?.dataset.usual;
   if (usualPrice && Number(item.settlementPrice) === Number(usualPrice)) item.settlementPrice = undefined;
 
-  const confirmed = item.replaceReason ? [] : rows.filter((each) => each.status === "CONFIRMED");
-  const lacking = Number(night.dataset.need) - sum(confirmed, "roomCount");
+  const lacking = Number(night.dataset.need) - (item.replaceReason ? 0 : sum(rows, "confirmedCount"));
   if (lacking <= 0) return null;
   // A group's plan counts each order's rooms, and spares its rows, by itself.
   if (!("roomCount" in item)) return item;
 
   const isOf = (/** @type {Values} */ each, /** @type {Values} */ other) => String(each.roomTypeId) === other.roomTypeId;
   const own = rows.find((each) => isOf(each, item));
-  if (own && confirmed.includes(own)) return null;
+  const confirmed = item.replaceReason ? 0 : Number(own?.confirmedCount ?? 0);
+  const grows = confirmed > 0 && own?.status === "CONFIRMED";
+  if (grows && !("topsUp" in row.dataset)) return null;
   const { need, missing } = night.form?.dataset ?? {};
-  if ([need, missing].includes(String(item.roomCount))) {
+  if ("topsUp" in row.dataset || [need, missing].includes(String(item.roomCount))) {
     const alsoChosen = rows.filter((each) => each !== own && choices.some((choice) => isOf(each, choice.item)));
-    item.roomCount = lacking - sum(alsoChosen, "offeredCount");
+    const offers = alsoChosen.filter((each) => each.offeredCount);
+    item.roomCount = confirmed + lacking - sum(offers, "offeredCount") + sum(offers, "confirmedCount");
   }
-  for (const name of own ? ["roomCount", "protoPrice", "settlementPrice", "settleType", "deductInventory"] : []) {
-    if (!typed.includes(name)) item[name] = name === "roomCount" ? Number(own?.[name]) : own?.[name];
+  if (own) keepUntyped(item, own, grows ? [...typed, "roomCount"] : typed);
+  if (item.allotmentCount > item.roomCount) item.allotmentCount = item.roomCount;
+  return item.roomCount > confirmed ? item : null;
+}
+
+/** Gives an item the terms of the row that it rewrites. @param {Values} item @param {Values} row
+ * @param {string[]} typed */
+function keepUntyped(item, row, typed) {
+  for (const name of ["roomCount", "protoPrice", "settlementPrice", "settleType"]) {
+    if (!typed.includes(name)) item[name] = name === "roomCount" ? Number(row[name]) : row[name];
   }
-  return item.roomCount > 0 ? item : null;
+  if (Number(row.confirmedCount) > 0) item.roomCategory = row.roomCategory;
+  if (typed.includes("deductInventory") || typed.includes("allotmentCount")) return;
+  item.deductInventory = row.deductInventory;
+  item.allotmentCount = Number(row.allotmentCount) < Number(row.roomCount) ? Number(row.allotmentCount) : undefined;
 }
 
 /** @param {Values[]} rows @param {string} field */

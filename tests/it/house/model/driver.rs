@@ -28,7 +28,8 @@ pub struct Driver {
 
 fn item_json(item: &Item, replaces: bool) -> Value {
     let fields = json!({
-        "deductInventory": item.deducts, "settlementPrice": item.price, "replaceReason": replaces.then_some("换")
+        "deductInventory": item.deducts, "allotmentCount": item.allotment, "settlementPrice": item.price,
+        "replaceReason": replaces.then_some("换")
     });
     with(ROOMS[item.room].on(item.day, item.count), fields)
 }
@@ -89,7 +90,9 @@ impl Driver {
                 order.confirm_with(day, &with(seen, json!({"keepAssignmentIds": kept.as_slice()}))).await
             }
             Command::Move(row, item) => order.move_row(row, item_json(&item, false)).await,
-            Command::Edit(row, count) => order.edit_row(row, json!({"roomCount": count})).await,
+            Command::Edit(row, count, allotment) => {
+                order.edit_row(row, json!({"roomCount": count, "allotmentCount": allotment})).await
+            }
             Command::Delete(row) => order.delete_row(row).await,
             Command::Clear(None) => order.clear().await,
             Command::Clear(Some(day)) => order.clear_day(day).await,
@@ -190,7 +193,7 @@ impl Driver {
             let rows = order.rows.iter().map(|row| {
                 let ((night, room), day) = (row.place, (!row.read_only).then_some(row.place.0 - order.delay));
                 let room_type = ROOMS[room].room_type;
-                json!([row.id, night, day, room_type, row.count, row.price, row.deducts, row.confirmed, row.offer])
+                json!([row.id, night, day, room_type, row.count, row.price, row.stock, row.confirmed, row.offer])
             });
             let status = match order.state {
                 State::Open if order.owner.is_some() && !order.in_group => "PROCESSING".into(),
@@ -200,6 +203,9 @@ impl Driver {
             let state =
                 json!([status, order.owner.map(|owner| staff[owner]), order.in_exception, order.in_group, order.told]);
             assert_eq!((&found["state"], &found["rows"]), (&state, &rows.collect()), "order {n} after {context}");
+            let booked: Vec<i32> = (1..=3).map(|day| order.booked_on(day + order.delay)).collect();
+            assert_eq!(found["booked"], json!(booked), "order {n} after {context}");
+            assert_eq!(found["owed"], order.owed(), "order {n} after {context}");
             let expected: Vec<Value> = (1..=DATES)
                 .filter(|night| order.is_listed_on(*night))
                 .flat_map(|night| order.guests.iter().map(move |name| json!([night, name])))

@@ -51,24 +51,28 @@ fn bookable<'a>(members: &'a mut [&mut Order]) -> Vec<&'a mut Order> {
 fn plan(orders: Vec<&mut Order>, item: Item, shortages: &[(i64, Place)]) -> Outcome {
     let secured = |row: &Row| {
         let is_short = row.inquiry.is_some_and(|inquiry| shortages.contains(&(inquiry, row.place)));
-        if row.confirmed || row.answered && is_short { row.offer.unwrap_or(row.count) } else { 0 }
+        row.firm_count().max(if row.answered && is_short { row.offer.unwrap_or(row.count) } else { 0 })
     };
     let mut shares = Vec::new();
     for order in orders.into_iter().filter(|order| is_night(item.day - order.delay)) {
         let rows: Vec<&Row> = order.rows.iter().filter(|row| !row.read_only && row.place.0 == item.day).collect();
         let own = rows.iter().find(|row| row.place.1 == item.room);
         let elsewhere: i32 = rows.iter().filter(|row| row.place.1 != item.room).map(|row| secured(row)).sum();
-        let confirmed = own.filter(|row| row.confirmed);
-        let count = confirmed.map_or(0, |row| row.count).max(NEED - elsewhere);
-        let deducts = confirmed.map_or(item.deducts, |row| row.deducts);
-        let spared: Vec<i64> = rows.iter().filter(|row| secured(row) > 0).map(|row| row.id).collect();
+        let firm = own.map(|row| row.firm()).unwrap_or_default();
+        let count = firm.count.max(NEED - elsewhere);
+        let spared: Vec<i64> = rows.iter().filter(|row| secured(row) > row.firm_count()).map(|row| row.id).collect();
         let standing = own.filter(|row| row.count >= count).map(|row| row.confirmed);
         let day = item.day - order.delay;
-        shares.extend((count > 0).then_some((standing, order, Item { day, count, deducts, ..item }, spared)));
+        shares.extend((count > 0).then_some((standing, order, Item { day, count, ..item }, spared, firm)));
     }
     let neediest = shares.iter().map(|share| share.0).min().ok_or(809047)?;
     let mut served = shares.into_iter().filter(|share| share.0 == neediest);
-    served.try_for_each(|(_, order, item, spared)| order.submit(&[item], false, &[], &spared))
+    let mut stock_left = Item { count: i32::MAX, ..item }.stock();
+    served.try_for_each(|(_, order, item, spared, firm)| {
+        let taken = stock_left.min(item.count - firm.count);
+        stock_left -= taken;
+        order.submit(&[Item { allotment: Some(firm.stock + taken), ..item }], false, &[], &spared)
+    })
 }
 
 fn confirm(orders: Vec<&mut Order>, hotel: usize, has_version: bool) -> Outcome {
@@ -83,7 +87,7 @@ fn confirm(orders: Vec<&mut Order>, hotel: usize, has_version: bool) -> Outcome 
         for &(night, _) in &places {
             let (booked, rows) = (order.booked_on(night), order.confirmed_on(night).collect::<Vec<_>>());
             refuse(booked > NEED && rows.len() > 1 && rows.iter().any(|row| kept_ids.contains(&row.id)), 809048)?;
-            order.remove(|row| row.is_inquiring() && row.place.0 == night && (booked >= NEED || row.offer == Some(0)));
+            order.drop_inquiries(|row| row.place.0 == night && (booked >= NEED || row.offer == Some(0)));
         }
     }
     Ok(())

@@ -1,6 +1,6 @@
 //! Seeded random commands against a small model that shares nothing with the product.
-//! After each one the codes, the orders, the rows with their prices, the tasks' lines, the stock and the hotels'
-//! lists must agree.
+//! After each one the codes, the orders, the rows with their prices, the tasks' lines, the stock, what is owed
+//! and the hotels' lists must agree.
 
 mod driver;
 mod group;
@@ -27,6 +27,8 @@ struct Item {
     room: usize,
     count: i32,
     deducts: bool,
+    /// How many of its rooms take stock, if it says.
+    allotment: Option<i32>,
     price: Option<i32>,
 }
 
@@ -37,7 +39,8 @@ enum Command {
     /// The day, the one row to keep, and whether it carries the current version.
     Confirm(i32, Option<i64>, bool),
     Move(i64, Item),
-    Edit(i64, i32),
+    /// The row, its count, and perhaps how many of its rooms take stock.
+    Edit(i64, i32, Option<i32>),
     Delete(i64),
     Clear(Option<i32>),
     Ask(usize),
@@ -91,7 +94,9 @@ enum GroupCommand {
 
 fn random_item(rng: &mut Rng, day: i32) -> Item {
     let price = (rng.u8(..3) == 0).then(|| rng.i32(100..200));
-    Item { day, room: rng.usize(..ROOMS.len()), count: rng.i32(1..=3), deducts: rng.u8(..5) > 0, price }
+    let (count, deducts) = (rng.i32(1..=3), rng.u8(..5) > 0);
+    let allotment = (deducts && rng.u8(..3) == 0).then(|| rng.i32(0..=count));
+    Item { day, room: rng.usize(..ROOMS.len()), count, deducts, allotment, price }
 }
 
 /// Every writer, as (its SQL name, how often it is drawn, a command with random arguments).
@@ -106,7 +111,7 @@ fn menu(rng: &mut Rng, world: &World, driver: &Driver, target: usize) -> Vec<(&'
         ("submit", 14, Submit(items, rng.u8(..4) == 0)),
         ("confirm_day", 30, Confirm(day, (rng.u8(..4) == 0).then_some(row), rng.bool())),
         ("update_placement", 5, Move(row, item)),
-        ("update_assignment", 4, Edit(row, item.count)),
+        ("update_assignment", 4, Edit(row, item.count, item.allotment)),
         ("delete_assignment", 3, Delete(row)),
         ("clear", 1, Clear(None)),
         ("clear_day", 1, Clear(Some(day))),
@@ -140,7 +145,15 @@ fn menu(rng: &mut Rng, world: &World, driver: &Driver, target: usize) -> Vec<(&'
         menu.push(("record_reply", 5, Answer { inquiry, rooms, by_link: false }));
         menu.push(("answer_inquiry_link", 5, Answer { inquiry, rooms, by_link: true }));
     }
-    if world.orders[target].has_receipt {
+    let order = &world.orders[target];
+    if let Some(firm) = rng.choice(order.rows.iter().filter(|row| row.firm_count() > 0).collect::<Vec<_>>()) {
+        let more = Item { day: (firm.place.0 - order.delay).max(1), room: firm.place.1, count: firm.count + 1, ..item };
+        let more = Item { allotment: more.allotment.map(|count| count.min(more.count)), ..more };
+        menu.push(("update_assignment", 3, Edit(firm.id, more.count, more.allotment)));
+        menu.push(("update_placement", 3, Move(firm.id, more)));
+        menu.push(("submit", 3, Submit(vec![more], false)));
+    }
+    if order.has_receipt {
         menu.push(("remove_receipt", 1, RemoveReceipt));
     }
     if let Some(&task) = rng.choice(&driver.tasks) {
@@ -196,6 +209,7 @@ async fn random_commands_agree_with_the_model() {
     let seed = std::env::var("SEED").map_or(1, |seed| seed.parse().unwrap());
     let (mut rng, mut driver, mut world) = (Rng::with_seed(seed), Driver::start().await, World::default());
     let (mut succeeded, mut codes) = (BTreeSet::from(["create_order".to_owned()]), BTreeSet::new());
+    let (mut met_partial_allotment, mut met_refused_top_up) = (false, false);
 
     for n in 0..STEPS {
         while world.orders.iter().filter(|order| order.is_live()).count() < ORDERS {
@@ -210,6 +224,10 @@ async fn random_commands_agree_with_the_model() {
         driver.assert_agreement(&mut world, &context).await;
 
         codes.insert(code);
+        for row in world.orders.iter().flat_map(|order| &order.rows) {
+            met_partial_allotment |= (1..row.count).contains(&row.stock);
+            met_refused_top_up |= row.tops_up.is_some() && row.offer == Some(0);
+        }
         succeeded.extend((code == 200).then(|| step.operation.to_owned()));
         if n % 25 == 24 {
             driver.desk.sql.assert_invariants().await;
@@ -219,5 +237,6 @@ async fn random_commands_agree_with_the_model() {
     let mut untried: Vec<String> = driver.desk.sql.value(writers).await;
     untried.retain(|name| !succeeded.contains(name) && !AUDITED_READS.contains(&format!("house.{name}").as_str()));
     assert_eq!(untried, [""; 0], "these commands never succeeded: a new one needs a place in the model");
+    assert!(met_partial_allotment && met_refused_top_up, "the run met too few kinds of row");
     assert!(codes.len() >= 25, "the run met too few kinds of outcome: {codes:?}");
 }

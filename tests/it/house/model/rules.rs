@@ -23,18 +23,31 @@ pub fn hotel_of(room: usize) -> usize {
     room / 2
 }
 
+/// Confirmed rooms.
+#[derive(Clone, Copy, Default)]
+pub struct Firm {
+    pub count: i32,
+    pub price: i32,
+    pub stock: i32,
+}
+
 #[derive(Clone, Default)]
 pub struct Row {
     pub id: i64,
     /// Counted from the first date of the test, where an item's day is counted from its order's.
     pub place: Place,
     pub count: i32,
-    pub deducts: bool,
+    /// How many of its rooms take stock.
+    pub stock: i32,
     pub price: i32,
     pub confirmed: bool,
+    /// The confirmed rooms that this inquiry only adds to.
+    pub tops_up: Option<Firm>,
+    /// How many rooms the hotel had heard of before the count changed.
+    heard: i32,
     pub read_only: bool,
     pub inquiry: Option<i64>,
-    /// How many rooms the hotel said that it has, if that is too few.
+    /// How many rooms the hotel said that it has, if that is too few: 0 if it has none to add.
     pub offer: Option<i32>,
     /// The hotel had it before its count changed.
     resized: bool,
@@ -46,7 +59,42 @@ pub struct Row {
     pub repriced: bool,
 }
 
+impl Item {
+    pub fn stock(&self) -> i32 {
+        self.allotment.unwrap_or(if self.deducts { self.count } else { 0 })
+    }
+}
+
 impl Row {
+    pub fn firm(&self) -> Firm {
+        let Self { count, price, stock, .. } = *self;
+        match self.tops_up {
+            Some(firm) => Firm { stock: firm.stock.min(stock), ..firm },
+            None if self.confirmed => Firm { count, price, stock },
+            None => Firm::default(),
+        }
+    }
+
+    pub fn firm_count(&self) -> i32 {
+        self.firm().count
+    }
+
+    /// How many rooms the hotel may be keeping, for a row with confirmed ones.
+    fn heard_count(&self) -> i32 {
+        match self.offer {
+            Some(0) => self.firm_count(),
+            _ if self.inquiry.is_none() && !self.confirmed => self.heard,
+            offer => offer.unwrap_or(self.count),
+        }
+    }
+
+    /// Gives up the added rooms, and says whether the hotel must be told.
+    fn withdraw(&mut self) -> bool {
+        let (Firm { count, price, stock }, heard) = (self.firm(), self.heard_count());
+        *self = Self { id: self.id, place: self.place, count, stock, price, confirmed: true, ..Self::default() };
+        heard > count
+    }
+
     fn hotel_knows(&self) -> bool {
         self.confirmed || self.resized || self.inquiry.is_some() && self.offer != Some(0)
     }
@@ -98,7 +146,7 @@ pub struct Order {
 
 impl Order {
     pub fn imported(owner: usize, room: usize) -> Self {
-        let booked = Row { count: NEED, deducts: true, price: PRICES[room], confirmed: true, ..Row::default() };
+        let booked = Row { count: NEED, stock: NEED, price: PRICES[room], confirmed: true, ..Row::default() };
         let row = |night| Row { place: (night, room), ..booked.clone() };
         Self { owner: Some(owner), rows: (1..=NIGHTS).map(row).collect(), ..Self::default() }
     }
@@ -126,7 +174,7 @@ impl Order {
                 refuse(!has_version && chosen.iter().any(|row| row.offer_unseen), 100003)?;
                 refuse(rows.count() == 0, 808118).and(refuse(chosen.is_empty(), 808123))?;
                 self.confirm(&chosen.iter().map(|row| row.id).collect::<Vec<_>>());
-                self.remove(|row| row.is_inquiring() && row.place.0 == night);
+                self.drop_inquiries(|row| row.place.0 == night);
             }
             Command::Move(id, item) => {
                 let position = self.position(id)?;
@@ -135,11 +183,16 @@ impl Order {
                 refuse(self.row_at(item).is_some_and(|other| other != position), 808117)?;
                 self.rewrite(position, item);
             }
-            Command::Edit(id, count) => {
+            Command::Edit(id, count, allotment) => {
                 let position = self.position(id)?;
-                let Row { place: (night, room), deducts, read_only, price, .. } = self.rows[position];
-                check(self, true).and(refuse(read_only, 809011))?;
-                self.rewrite(position, Item { day: night - self.delay, room, count, deducts, price: Some(price) });
+                let mut kept = self.rows[position].clone();
+                check(self, true).and(refuse(kept.read_only, 809011))?;
+                if count <= kept.firm_count() {
+                    kept.withdraw();
+                }
+                let allotment = allotment.or((kept.stock < kept.count).then_some(kept.stock.min(count)));
+                let (day, room, price) = (kept.place.0 - self.delay, kept.place.1, Some(kept.price));
+                self.rewrite(position, Item { day, room, count, deducts: true, allotment, price });
             }
             Command::Delete(id) => {
                 let read_only = self.rows[self.position(id)?].read_only;
@@ -191,7 +244,7 @@ impl Order {
             Command::Release => {
                 refuse(self.in_group, 809002)?;
                 refuse(state != State::Open || self.owner != Some(actor), 808020)?;
-                refuse(self.rows.iter().any(|row| row.confirmed && !row.read_only), 808021)?;
+                refuse(self.rows.iter().any(|row| row.firm_count() > 0 && !row.read_only), 808021)?;
                 self.remove(|_| true);
                 self.owner = None;
             }
@@ -237,12 +290,30 @@ impl Order {
         self.rows.retain(|row| !goes(row));
     }
 
-    fn rewrite(&mut self, position: usize, Item { day, room, count, deducts, price }: Item) {
+    /// Removes inquiries; of a top-up, only the added rooms.
+    pub fn drop_inquiries(&mut self, goes: impl Fn(&Row) -> bool) {
+        self.remove(|row| row.is_inquiring() && row.tops_up.is_none() && goes(row));
+        for row in self.rows.iter_mut().filter(|row| row.is_inquiring() && goes(row)) {
+            self.told += usize::from(row.withdraw());
+        }
+    }
+
+    fn rewrite(&mut self, position: usize, item @ Item { day, room, count, price, .. }: Item) {
         let (row, place) = (&mut self.rows[position], (day + self.delay, room));
-        let price = price.unwrap_or(if row.place == place && row.is_agreed() { row.price } else { PRICES[room] });
-        let takes_offer = row.place == place && row.offer == Some(count) && !row.resized;
+        let firm = row.firm();
+        let agreed = if count <= firm.count { firm.price } else { row.price };
+        let price = price.unwrap_or(if row.place == place && row.is_agreed() { agreed } else { PRICES[room] });
+        let takes_offer = row.place == place && row.offer == Some(count) && (!row.resized || row.tops_up.is_some());
+        let keeps_firm = row.place == place && row.count != count && (1..=count).contains(&firm.count);
         if takes_offer {
             (row.count, row.offer, row.offer_unseen) = (count, None, false);
+        } else if keeps_firm && count == firm.count {
+            self.told += usize::from(row.withdraw());
+        } else if keeps_firm {
+            self.told += usize::from(count < row.heard_count());
+            let (heard, tops_up) = (row.heard_count().min(count), Some(firm));
+            *row =
+                Row { id: row.id, place, count, tops_up, heard, resized: true, was_confirmed: true, ..Row::default() };
         } else if (row.place, row.count) != (place, count) {
             self.told += usize::from(row.hotel_knows());
             let resized = row.place == place && row.hotel_knows();
@@ -253,23 +324,28 @@ impl Order {
             (row.repriced, row.answered) = (true, row.offer.is_some());
             row.offer_unseen &= row.offer > Some(0);
         }
-        (row.deducts, row.price) = (deducts, price);
+        (row.stock, row.price) = (item.stock(), price);
     }
 
     pub fn submit(&mut self, items: &[Item], replaces: bool, ids: &[i64], spared: &[i64]) -> Outcome {
         let places: Vec<Place> = items.iter().map(|item| (item.day + self.delay, item.room)).collect();
         refuse((1..places.len()).any(|n| places[..n].contains(&places[n])), 808117)?;
-        self.remove(|row| {
+        let goes = |row: &Row| {
             let night_is_named = !row.read_only && places.iter().any(|place| place.0 == row.place.0);
-            night_is_named && !places.contains(&row.place) && (replaces || !row.confirmed) && !spared.contains(&row.id)
-        });
+            night_is_named && !places.contains(&row.place) && !spared.contains(&row.id)
+        };
+        if replaces {
+            self.remove(goes)
+        } else {
+            self.drop_inquiries(goes)
+        }
         for (n, &item) in items.iter().enumerate() {
             match self.row_at(item) {
                 Some(position) => self.rewrite(position, item),
                 None => {
-                    let (id, Item { count, deducts, .. }) = (ids.get(n).copied().unwrap_or_default(), item);
+                    let (id, count, stock) = (ids.get(n).copied().unwrap_or_default(), item.count, item.stock());
                     let price = item.price.unwrap_or(PRICES[item.room]);
-                    self.rows.push(Row { id, place: places[n], count, deducts, price, ..Row::default() });
+                    self.rows.push(Row { id, place: places[n], count, stock, price, ..Row::default() });
                 }
             }
         }
@@ -279,6 +355,7 @@ impl Order {
     pub fn confirm(&mut self, kept: &[i64]) {
         for row in self.rows.iter_mut().filter(|row| kept.contains(&row.id)) {
             (row.confirmed, row.count) = (true, row.offer.take().unwrap_or(row.count));
+            (row.stock, row.tops_up) = (row.stock.min(row.count), None);
             (row.resized, row.offer_unseen, row.repriced) = (false, false, false);
         }
     }
@@ -296,7 +373,7 @@ impl Order {
     }
 
     pub fn confirmed_on(&self, night: i32) -> impl Iterator<Item = &Row> {
-        self.rows.iter().filter(move |row| row.confirmed && !row.read_only && row.place.0 == night)
+        self.rows.iter().filter(move |row| row.firm_count() > 0 && !row.read_only && row.place.0 == night)
     }
 
     pub fn is_listed_on(&self, night: i32) -> bool {
@@ -304,7 +381,11 @@ impl Order {
     }
 
     pub fn booked_on(&self, night: i32) -> i32 {
-        self.confirmed_on(night).map(|row| row.count).sum()
+        self.confirmed_on(night).map(Row::firm_count).sum()
+    }
+
+    pub fn owed(&self) -> i32 {
+        self.rows.iter().filter(|row| !row.read_only).map(|row| row.firm_count() * row.firm().price).sum()
     }
 
     pub fn is_ready(&self) -> bool {

@@ -29,7 +29,7 @@ pub struct World {
 impl World {
     pub fn held(&self, place: Place) -> i32 {
         let rows = self.orders.iter().flat_map(|order| &order.rows);
-        rows.filter(|row| row.deducts && row.place == place).map(|row| row.count).sum()
+        rows.filter(|row| row.place == place).map(|row| row.stock).sum()
     }
 
     /// The world after a command, or the code that refuses it. `ids` names what the model cannot know.
@@ -86,14 +86,20 @@ impl World {
         refuse(asked.is_empty(), if by_link { 100003 } else { 809032 })?;
         refuse(!by_link && asked.iter().all(|(owner, _)| *owner != Some(actor)), 808110)?;
         asked.sort_by_key(|(_, row)| (!row.confirmed, row.id));
-        let mut left = HashMap::new();
+        let (mut left, mut firm) = (HashMap::new(), HashMap::new());
+        let topped_up = |row: &Row| row.tops_up.map_or(0, |firm| firm.count);
+        for (_, row) in &asked {
+            *left.entry(row.place).or_insert(rooms) -= topped_up(row);
+            *firm.entry(row.place).or_insert(0) += row.firm_count();
+        }
         for (_, row) in &mut asked {
-            let left = left.entry(row.place).or_insert(rooms);
-            row.offer = (*left < row.count).then_some(*left);
-            *left = (*left - row.count).max(0);
+            let (left, wanted) = (left.get_mut(&row.place).unwrap(), row.count - topped_up(row));
+            row.offer = (*left < wanted).then(|| if *left > 0 { topped_up(row) + *left } else { 0 });
+            *left -= wanted;
         }
         refuse(by_link && asked.iter().any(|(_, row)| row.repriced && row.offer != Some(0)), 100003)?;
         refuse(asked.iter().any(|(_, row)| row.confirmed && row.offer.is_some()), 809031)?;
+        refuse(rooms > 0 && firm.values().any(|firm| *firm > rooms), 809501)?;
         let short: Vec<Place> = asked.iter().filter(|(_, row)| row.offer.is_some()).map(|(_, row)| row.place).collect();
         for (_, row) in asked {
             (row.answered, row.repriced) = (true, false);

@@ -71,9 +71,9 @@ async fn a_task_cancels_the_rooms_that_the_hotel_heard_of_and_risks_those_that_i
         if asked {
             requirement.ask(TWIN).await.ok();
         }
-        requirement.release().await.ok();
+        requirement.clear().await.ok();
         assert_eq!(told(&requirement).await, text);
-        assert_eq!(pick(&open_tasks(&requirement).await, "amountAtRisk"), json!([[0], [900]]));
+        assert_eq!(pick(&open_tasks(&requirement).await, "amountAtRisk"), json!([[900]]));
         assert_eq!(surplus(&desk).await, json!([["HOTEL_NOT_TOLD", 3, 900]]));
         assert_eq!(owed_and_at_risk(&desk).await, json!([[0, 900]]));
     }
@@ -158,7 +158,7 @@ async fn the_workbook_shows_what_is_at_risk_line_by_line_and_unknown_stays_unkno
         booked.push((requirement, row));
     }
     booked[0].0.delete_row(booked[0].1).await.ok();
-    booked[1].0.edit_row(booked[1].1, json!({"roomCount": 3})).await.ok();
+    booked[1].0.edit_row(booked[1].1, json!({"roomCategory": "大床"})).await.ok();
     booked[2].0.by(&desk.entry).revise("2090-01-11", &["丽江"]).await.ok();
 
     let export = format!("{O}/export/statement?month=2090-01");

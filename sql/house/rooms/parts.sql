@@ -1,0 +1,32 @@
+-- The parts of a row: the rooms that take our stock, and those that stand confirmed.
+
+create or replace function house.allotment_count(p_row house.assignment) returns integer
+language sql immutable as $$
+  select case when p_row.deduct_inventory then coalesce(p_row.partial_allotment, p_row.room_count) else 0 end
+$$;
+
+-- What a row stores of an `allotmentCount`. It is null for all or none, which `deduct_inventory` tells apart.
+create or replace function house.partial_allotment(p_allotment_count integer, p_room_count integer) returns integer
+language sql immutable as $$
+  select case when p_allotment_count between 1 and p_room_count - 1 then p_allotment_count end
+$$;
+
+-- The rooms that cover their night and are owed, at house.known_price. A row that is asked about again after a cut or
+-- a new category has none, although the hotel may bill its house.confirmed_count.
+create or replace function house.firm_count(p_row house.assignment) returns integer
+language sql immutable as $$
+  select case when p_row.status = 'CONFIRMED' then p_row.room_count
+    when p_row.tops_up then p_row.earlier_confirmed_count else 0 end
+$$;
+
+-- `house.firm_count > 0`, in the words of the index `confirmed_rows`.
+create or replace function house.has_firm_rooms(p_row house.assignment) returns boolean
+language sql immutable as $$
+  select p_row.status = 'CONFIRMED' or p_row.tops_up
+$$;
+
+-- How many of the firm rooms take our stock.
+create or replace function house.firm_allotment(p_row house.assignment) returns integer
+language sql immutable as $$
+  select least(house.allotment_count(p_row), house.firm_count(p_row), p_row.earlier_allotment)
+$$;
