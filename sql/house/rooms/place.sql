@@ -99,8 +99,7 @@ begin
       v_rewritten := house.rewrite_row(p_requirement, v_item);
       v_row := v_rewritten.o_new;
       o_rows := array_append(o_rows, v_row);
-      o_overwritten := array_append(o_overwritten, house.terms_json(v_rewritten.o_old)
-        || core.changes(house.terms_json(v_rewritten.o_old), house.terms_json(v_row)));
+      o_overwritten := array_append(o_overwritten, house.overwritten_json(v_rewritten.o_old, v_row));
       continue when not v_rewritten.o_stock_moves;
       o_released_ids := array_append(o_released_ids, v_row.id);
     end if;
@@ -123,6 +122,14 @@ language sql stable as $$
     'roomCount', p_row.room_count, 'deductInventory', p_row.deduct_inventory, 'protoPrice', p_row.proto_price,
     'settlementPrice', p_row.settlement_price, 'settleType', p_row.settle_type, 'remark', p_row.remark,
     'replaceReason', p_row.replace_reason, 'allotmentCount', house.allotment_count(p_row))
+$$;
+
+-- The terms that a row had, and which of them changed. All or none from stock is `deductInventory`'s to tell.
+create or replace function house.overwritten_json(p_old house.assignment, p_new house.assignment) returns jsonb
+language sql stable as $$
+  select house.terms_json(p_old) || core.changes(
+    house.terms_json(p_old) || jsonb_build_object('allotmentCount', p_old.partial_allotment),
+    house.terms_json(p_new) || jsonb_build_object('allotmentCount', p_new.partial_allotment))
 $$;
 
 create or replace function house.arrange(p_row house.assignment) returns text

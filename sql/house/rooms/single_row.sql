@@ -43,7 +43,7 @@ language sql stable as $$
   select house.check_rows_seen(array[p_requirement.order_id], p_version,
     p_written || '{stayDate,roomTypeId}'
       || case when not p_written <@ '{remark,confirmationNo}' then house.deal_terms() end
-      || case when 'deductInventory' = any (p_written) then '{allotmentCount}'::text[] end
+      || case when p_written && '{deductInventory,allotmentCount}' then '{deductInventory,allotmentCount}'::text[] end
       || case when 'dayNumber' = any (p_written) then '{itinerary}'::text[] end,
     p_row_ids => array[p_assignment_id])
 $$;

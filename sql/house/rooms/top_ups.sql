@@ -51,8 +51,7 @@ begin
   for v_old in select * from house.assignment where id = any (p_assignment_ids) and tops_up order by id loop
     v_new := house.withdraw_top_up(v_old);
     o_ids := array_append(o_ids, v_new.id);
-    o_overwritten := array_append(o_overwritten,
-      house.terms_json(v_old) || core.changes(house.terms_json(v_old), house.terms_json(v_new)));
+    o_overwritten := array_append(o_overwritten, house.overwritten_json(v_old, v_new));
     if v_new.deduct_inventory then
       o_taken := array_append(o_taken,
         (v_new.id, v_new.room_type_id, v_new.stay_date, house.allotment_count(v_new))::stock.demand);

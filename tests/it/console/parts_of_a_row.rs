@@ -21,7 +21,7 @@ async fn a_clerk_adds_a_room_on_request_and_keeps_the_confirmed_one_when_the_hot
     let browser = at_the_workbench(&desk, &requirement).await;
     browser.click_in("D1", "选酒店").await;
     browser.sees("含已确认 1 间").await;
-    browser.fill("只扣几间", "1").await;
+    browser.find("[data-tops-up] [name=allotmentCount]").await.send_keys("1").await.unwrap();
     apply_to(&browser, &[2]).await;
     browser.click("保存配房").await;
     browser.sees("已确认 1 间 · 加订 1 间 · 扣库存 1 间，其余现询").await;

@@ -189,7 +189,7 @@ fn draw(rng: &mut Rng, world: &World, driver: &Driver, succeeded: &BTreeSet<Stri
     let mut menu = menu(rng, world, driver, target);
     if rng.u8(..4) > 0 {
         menu.retain(|(_, _, command)| world.after(actor, target, command, &[]).is_ok());
-        menu.iter_mut().filter(|(name, ..)| !succeeded.contains(*name)).for_each(|(_, weight, _)| *weight *= 20);
+        menu.iter_mut().filter(|(name, ..)| !succeeded.contains(*name)).for_each(|(_, weight, _)| *weight *= 100);
     }
     let weighted = menu.iter().flat_map(|entry| std::iter::repeat_n(entry, entry.1 as usize));
     let (operation, _, command) = rng.choice(weighted.collect::<Vec<_>>()).unwrap().clone();
@@ -233,10 +233,10 @@ async fn random_commands_agree_with_the_model() {
             driver.desk.sql.assert_invariants().await;
         }
     }
+    assert!(met_partial_allotment && met_refused_top_up, "the run met too few kinds of row");
     let writers = "select array_agg(substr(name, 7)) from core.operation where writes and name like 'house.%'";
     let mut untried: Vec<String> = driver.desk.sql.value(writers).await;
     untried.retain(|name| !succeeded.contains(name) && !AUDITED_READS.contains(&format!("house.{name}").as_str()));
     assert_eq!(untried, [""; 0], "these commands never succeeded: a new one needs a place in the model");
-    assert!(met_partial_allotment && met_refused_top_up, "the run met too few kinds of row");
     assert!(codes.len() >= 25, "the run met too few kinds of outcome: {codes:?}");
 }
