@@ -34,7 +34,7 @@ struct ItemIn {
     room_count: i32,
     /// Required: its absence has a code of its own, 808124.
     deduct_inventory: Option<bool>,
-    /// How many of the rooms take our stock; the rest are on request. If absent, all or none, as `deductInventory` says.
+    /// How many of the rooms take our stock; the rest are on request. If absent, `deductInventory` decides.
     allotment_count: Option<i32>,
     /// That night's calendar price if absent.
     proto_price: Option<Money>,
