@@ -31,6 +31,7 @@ language sql immutable as $$
     (210, 'sale:waits', 'a member''s places on waiting lists'),
     (220, 'sale:quotas', 'a campaign''s channel quotas'),
     (230, 'sale:campaign', 'a campaign, its counters and its waiting list'),
+    (235, 'stock:towns', 'the towns'' names and neighbours'),
     (240, 'stock.hotel', 'a hotel, and the making of its nights'),
     (250, 'stock.calendar', 'a night''s rooms, in the order that stock.period explains'),
     (260, 'sale:breaker', 'a hotel''s breaker'),

@@ -15,6 +15,7 @@
 \ir rooms/place.sql
 \ir orders/progress.sql
 \ir rooms/stays.sql
+\ir rooms/retired.sql
 
 \ir rooms/submit.sql
 \ir rooms/confirm.sql
@@ -53,7 +54,9 @@
 
 \ir rooms/candidates.sql
 \ir orders/history.sql
+\ir orders/guide_sheet.sql
 \ir statements.sql
+\ir hotel_merge.sql
 \ir overview/short_and_surplus.sql
 \ir overview/todos.sql
 \ir invariants.sql

@@ -17,7 +17,7 @@ comment on function ops.requirement_id is 'The id of an order''s current require
 
 create or replace view ops.stock as
 select h.id as hotel_id, h.name as hotel, t.id as room_type_id, t.name as room_type, c.night, c.total, c.held,
-  stock.bookable(c) as bookable, p.proto_price, p.settlement_price, p.list_price
+  stock.bookable(c) as bookable, p.proto_price, p.settlement_price, p.list_price, p.group_price
 from stock.calendar c
 left join stock.price p using (room_type_id, night)
 join stock.room_type t on t.id = c.room_type_id

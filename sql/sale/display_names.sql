@@ -26,7 +26,7 @@ call outbox.define_subject('campaign', 'sale.describe_campaign');
 
 create or replace function sale.describe_hotel(p_hotel_id bigint) returns text
 language sql stable as $$
-  select name from stock.hotel where id = p_hotel_id
+  select stock.hotel_name(p_hotel_id)
 $$;
 call outbox.define_subject('hotel', 'sale.describe_hotel');
 

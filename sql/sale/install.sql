@@ -40,6 +40,7 @@
 \ir finance/payment_watch.sql
 \ir orders/reservations.sql
 \ir stock/breaker.sql
+\ir stock/hotel_merge.sql
 \ir stock/pms_stock.sql
 \ir orders/fix_orders.sql
 \ir finance/hotel_bills.sql

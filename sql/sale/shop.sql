@@ -67,7 +67,7 @@ begin
   if p_room_type_id <> all (v_campaign.room_type_ids) then
     perform core.fail('SALE_ROOM_NOT_OFFERED');
   end if;
-  v_is_suspended := sale.is_suspended(stock.hotel_of(p_room_type_id));
+  v_is_suspended := sale.is_suspended(stock.hotel_of(p_room_type_id)) or stock.is_retired(p_room_type_id);
   return (
     select coalesce(jsonb_agg(jsonb_build_object(
       'date', v_from + i, 'listPrice', p.list_price,

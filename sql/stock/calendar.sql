@@ -35,13 +35,14 @@ end $$;
 create or replace function stock.set_calendar(
   p_actor_id bigint, p_room_type_id bigint, p_from date, p_to date, p_weekdays integer[] = null,
   p_total integer = null, p_proto_price numeric = null, p_settlement_price numeric = null, p_list_price numeric = null,
-  p_stop_sell boolean = null, p_release_days integer = null, p_unset text[] = null, p_version text = null
+  p_stop_sell boolean = null, p_release_days integer = null, p_unset text[] = null, p_group_price numeric = null,
+  p_version text = null
 ) returns void
 language plpgsql volatile as $$
 declare
   v_unset constant text[] := coalesce(p_unset, '{}');
-  v_terms constant jsonb :=
-    stock.night_terms(p_total, p_proto_price, p_settlement_price, p_list_price, p_stop_sell, p_release_days);
+  v_terms constant jsonb := stock.night_terms(p_total, p_proto_price, p_settlement_price, p_list_price, p_stop_sell,
+    p_release_days, p_group_price);
   v_fields text[];
   v_dates date[];
   v_before stock.priced_night[];
@@ -50,9 +51,9 @@ begin
   perform core.check_date_range(p_from, p_to, 1100);
   perform core.in_range(p_total, 'total', 0, 1000000), core.in_range(p_release_days, 'releaseDays', 0, 3650),
     core.money(p_proto_price, 'protoPrice'), core.money(p_settlement_price, 'settlementPrice'),
-    core.money(p_list_price, 'listPrice');
+    core.money(p_list_price, 'listPrice'), core.money(p_group_price, 'groupPrice');
   perform core.in_range(core.required(weekday, 'weekdays'), 'weekdays', 1, 7) from unnest(p_weekdays) weekday;
-  perform core.one_of(price, 'unset', '{protoPrice,settlementPrice,listPrice}') from unnest(v_unset) price;
+  perform core.one_of(price, 'unset', '{protoPrice,settlementPrice,listPrice,groupPrice}') from unnest(v_unset) price;
   if cardinality(p_weekdays) = 0 then
     perform core.fail('FIELD_REQUIRED', 'weekdays');
   end if;
@@ -69,8 +70,9 @@ begin
   v_before := stock.priced_nights(p_room_type_id, p_from, p_to);
 
   perform stock.add_nights(p_room_type_id, v_dates);
-  if num_nonnulls(p_proto_price, p_settlement_price, p_list_price) > 0 or v_unset <> '{}' then
-    perform stock.write_prices(p_room_type_id, v_dates, p_proto_price, p_settlement_price, p_list_price, v_unset);
+  if num_nonnulls(p_proto_price, p_settlement_price, p_list_price, p_group_price) > 0 or v_unset <> '{}' then
+    perform stock.write_prices(p_room_type_id, v_dates, p_proto_price, p_settlement_price, p_list_price,
+      p_group_price, v_unset);
   end if;
   if num_nonnulls(p_total, p_stop_sell, p_release_days) > 0 then
     perform stock.write_counts(p_room_type_id, v_dates, p_total, p_stop_sell, p_release_days);
@@ -114,7 +116,7 @@ language sql stable as $$
   select coalesce(jsonb_agg(jsonb_build_object(
     'date', c.night, 'total', c.total, 'held', c.held, 'available', c.total - c.held, 'bookable', stock.bookable(c),
     'protoPrice', p.proto_price, 'settlementPrice', p.settlement_price, 'listPrice', p.list_price,
-    'stopSell', c.stop_sell, 'releaseDays', c.release_days,
+    'groupPrice', p.group_price, 'stopSell', c.stop_sell, 'releaseDays', c.release_days,
     'version', (select core.version('room_type', array[p_room_type_id]))) order by c.night), '[]')
   from stock.calendar c left join stock.price p using (room_type_id, night)
   where c.room_type_id = p_room_type_id and c.night between p_from and p_to

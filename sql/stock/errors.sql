@@ -17,6 +17,7 @@ insert into core.error (code, name, retryable, message_zh, message_en) values
   (809012, 'TOTAL_BELOW_HELD', false, '%1$s %2$s %3$s 已占用 %5$s 间,总数不能改为 %4$s 间',
     '%1$s, %2$s, has %5$s rooms held on %3$s, so its total cannot be %4$s'),
   (809013, 'HOTEL_EXISTS', false, '%2$s 已有名为 %1$s 的酒店', '%2$s already has a hotel named %1$s'),
+  (809013, 'HOTEL_NAME_TAKEN', false, '这是 %2$s %1$s 的别名', 'That is another name of %1$s in %2$s'),
   (809014, 'ROOM_TYPE_EXISTS', false, '该酒店已有房型 %1$s', 'This hotel already has a room type named %1$s');
 
 call core.define_terms(array[

@@ -1,7 +1,6 @@
--- Hotels and their room types.
+-- Hotels.
 
 call core.guard('stock.hotel', 'Call stock.create_hotel or stock.update_hotel.');
-call core.guard('stock.room_type', 'Call stock.create_room_type or stock.update_room_type.');
 call core.define_key_index('one_hotel_per_name', 'stock.hotel', 'core.city_key(city), core.name_key(name)',
   p_unique => true);
 
@@ -31,6 +30,13 @@ language sql volatile as $$
     core.fail('NOT_FOUND', 'roomTypeId', p_room_type_id::text)::bigint)
 $$;
 
+-- For an id that may be an old one: a merged hotel goes by the name of the one that it became part of.
+create or replace function stock.hotel_name(p_hotel_id bigint) returns text
+language sql stable as $$
+  select name from stock.hotel
+  where id = coalesce((select into_hotel_id from stock.merged_hotel where id = p_hotel_id), p_hotel_id)
+$$;
+
 create or replace function stock.existing_hotel(p_hotel_id bigint) returns stock.hotel
 language plpgsql stable as $$
 declare
@@ -38,22 +44,50 @@ declare
 begin
   select * into v_hotel from stock.hotel where id = p_hotel_id;
   if not found then
+    perform core.fail('HOTEL_MERGED', stock.hotel_name(id)) from stock.merged_hotel where id = p_hotel_id;
     perform core.fail('NOT_FOUND', 'hotelId', p_hotel_id::text);
   end if;
   return v_hotel;
 end $$;
 
--- Names the hotel that is in the way. The index decides a race, but knows no twin whose elder has been renamed.
-create or replace function stock.check_hotel_name(p_hotel stock.hotel) returns void
+create or replace function stock.hotel_json(p_hotel stock.hotel) returns jsonb
+language sql stable as $$
+  select jsonb_build_object('hotelId', p_hotel.id, 'name', p_hotel.name, 'city', p_hotel.city,
+    'settleType', p_hotel.settle_type, 'pms', p_hotel.pms, 'grade', p_hotel.grade, 'preference', p_hotel.preference,
+    'address', p_hotel.address, 'phone', p_hotel.phone, 'contacts', p_hotel.contacts,
+    'otherNames', p_hotel.other_names, 'note', p_hotel.note, 'active', p_hotel.active, 'freeSale', p_hotel.free_sale)
+$$;
+
+-- Contacts are people, so the audit trail says only that they changed.
+create or replace function stock.record_hotel(p_actor_id bigint, p_op_type text, p_was stock.hotel, p_hotel stock.hotel)
+returns void
+language sql volatile as $$
+  select core.record(p_actor_id, p_op_type, 'hotel', p_hotel.id,
+    stock.hotel_json(p_hotel) - 'contacts' || core.changes(stock.hotel_json(p_was), stock.hotel_json(p_hotel)))
+$$;
+
+-- Refuses a name that is new to the hotel, and that another in its town has. So a stored twin can be edited.
+-- The index decides a race, but knows no other names, and no twin whose elder has been renamed.
+create or replace function stock.check_hotel_names(p_hotel stock.hotel, p_was stock.hotel) returns void
 language plpgsql volatile as $$
+declare
+  v_town_keys constant text[] := stock.town_keys(p_hotel.city);
+  v_new_keys constant text[] := array(
+    select unnest(stock.name_keys(p_hotel))
+    except select unnest(stock.name_keys(p_was)) where core.city_key(p_was.city) = any (v_town_keys));
 begin
-  perform core.fail('HOTEL_EXISTS', name, city) from stock.hotel
-  where core.city_key(city) = core.city_key(p_hotel.city) and core.name_key(name) = core.name_key(p_hotel.name)
-    and id is distinct from p_hotel.id;
+  perform core.fail(case when core.name_key(h.name) = any (v_new_keys) then 'HOTEL_EXISTS' else 'HOTEL_NAME_TAKEN' end,
+    h.name, h.city)
+  from stock.hotel h
+  where core.city_key(h.city) = any (v_town_keys) and stock.name_keys(h) && v_new_keys
+    and h.id is distinct from p_hotel.id;
 end $$;
 
+-- Each of `p_room_types` has the fields that stock.create_room_type takes.
 create or replace function stock.create_hotel(
-  p_actor_id bigint, p_name text, p_city text, p_settle_type text, p_pms text = null
+  p_actor_id bigint, p_name text, p_city text, p_settle_type text, p_pms text = null, p_grade integer = null,
+  p_preference text = null, p_address text = null, p_phone text = null, p_contacts jsonb = null,
+  p_other_names text[] = null, p_note text = null, p_free_sale boolean = null, p_room_types jsonb = null
 ) returns jsonb
 language plpgsql volatile as $$
 declare
@@ -64,22 +98,31 @@ begin
   v_hotel.city := core.required_text(p_city, 'city', 50);
   v_hotel.settle_type := stock.settle_type(core.required(p_settle_type, 'settleType'), 'settleType');
   v_hotel.pms := stock.pms_name(p_pms);
-  perform stock.check_hotel_name(v_hotel);
+  v_hotel := stock.with_profile(v_hotel, p_grade, p_preference, p_address, p_phone, p_contacts, p_other_names, p_note,
+    p_free_sale);
+  perform core.list_length(coalesce(p_room_types, '[]'), 'roomTypes', 100);
+  perform stock.check_hotel_names(v_hotel, null);
 
-  insert into stock.hotel (name, city, settle_type, pms)
-  values (v_hotel.name, v_hotel.city, v_hotel.settle_type, v_hotel.pms)
-  returning id into v_hotel.id;
-  perform core.record(p_actor_id, 'CREATE_HOTEL', 'hotel', v_hotel.id, stock.hotel_json(v_hotel));
-  return jsonb_build_object('hotelId', v_hotel.id);
+  insert into stock.hotel (name, city, settle_type, pms, grade, preference, address, phone, contacts, other_names, note,
+    free_sale)
+  values (v_hotel.name, v_hotel.city, v_hotel.settle_type, v_hotel.pms, v_hotel.grade, v_hotel.preference,
+    v_hotel.address, v_hotel.phone, v_hotel.contacts, v_hotel.other_names, v_hotel.note, v_hotel.free_sale)
+  returning * into v_hotel;
+  perform core.record(p_actor_id, 'CREATE_HOTEL', 'hotel', v_hotel.id, stock.hotel_json(v_hotel) - 'contacts');
+  return jsonb_build_object('hotelId', v_hotel.id, 'roomTypeIds', array(
+    select stock.add_room_type(p_actor_id, v_hotel.id, stock.parse_room_type(given, format('roomTypes[%s].', n - 1)))
+    from jsonb_array_elements(p_room_types) with ordinality listed (given, n)));
 exception
   when unique_violation then return core.fail('HOTEL_EXISTS', p_name, p_city);
   when lock_not_available or deadlock_detected then return core.fail_busy(sqlstate);
 end $$;
-call core.expose('stock.create_hotel', stock.keepers(), 'Create a hotel.');
+call core.expose('stock.create_hotel', stock.keepers(), 'Create a hotel, with any room types.');
 
 create or replace function stock.update_hotel(
   p_actor_id bigint, p_hotel_id bigint, p_name text = null, p_city text = null, p_settle_type text = null,
-  p_pms text = null, p_version text = null
+  p_pms text = null, p_grade integer = null, p_preference text = null, p_address text = null, p_phone text = null,
+  p_contacts jsonb = null, p_other_names text[] = null, p_note text = null, p_free_sale boolean = null,
+  p_active boolean = null, p_unset text[] = null, p_version text = null
 ) returns void
 language plpgsql volatile as $$
 declare
@@ -87,40 +130,43 @@ declare
   v_hotel stock.hotel;
 begin
   perform core.begin_command(p_actor_id, 'stock.update_hotel');
+  perform core.one_of(field, 'unset', '{grade}') from unnest(p_unset) field;
   perform stock.lock_hotels(array[p_hotel_id]);
-  perform core.check_version('hotel', p_hotel_id, p_version,
-    core.edited(jsonb_build_object('name', p_name, 'city', p_city, 'settleType', p_settle_type, 'pms', p_pms)));
+  perform core.check_version('hotel', p_hotel_id, p_version, core.edited(jsonb_build_object(
+    'name', p_name, 'city', p_city, 'settleType', p_settle_type, 'pms', p_pms, 'grade', p_grade,
+    'preference', p_preference, 'address', p_address, 'phone', p_phone, 'contacts', p_contacts,
+    'otherNames', p_other_names, 'note', p_note, 'freeSale', p_free_sale, 'active', p_active), p_unset));
   v_was := stock.existing_hotel(p_hotel_id);
   v_hotel := v_was;
   v_hotel.name := core.required_text(coalesce(p_name, v_was.name), 'name', 100);
   v_hotel.city := core.required_text(coalesce(p_city, v_was.city), 'city', 50);
   v_hotel.settle_type := stock.settle_type(coalesce(p_settle_type, v_was.settle_type), 'settleType');
   v_hotel.pms := case when p_pms is null or p_pms = v_was.pms then v_was.pms else stock.pms_name(p_pms) end;
-  -- A stored twin can be edited, and is one no longer once it has a name of its own.
+  v_hotel.active := coalesce(p_active, v_was.active);
+  v_hotel.grade := case when 'grade' = any (p_unset) then null else v_was.grade end;
+  v_hotel := stock.with_profile(v_hotel, p_grade, p_preference, p_address, p_phone, p_contacts, p_other_names, p_note,
+    p_free_sale);
+  perform stock.check_hotel_names(v_hotel, v_was);
+  -- A stored twin is one no longer once it has a name of its own.
   if core.city_key(v_hotel.city) <> core.city_key(v_was.city)
     or core.name_key(v_hotel.name) <> core.name_key(v_was.name)
   then
-    perform stock.check_hotel_name(v_hotel);
     v_hotel.twin_no := 0;
   end if;
 
   update stock.hotel
-  set (name, city, settle_type, pms, twin_no)
-    = (v_hotel.name, v_hotel.city, v_hotel.settle_type, v_hotel.pms, v_hotel.twin_no)
+  set (name, city, settle_type, pms, twin_no, grade, preference, address, phone, contacts, other_names, note,
+      free_sale, active)
+    = (v_hotel.name, v_hotel.city, v_hotel.settle_type, v_hotel.pms, v_hotel.twin_no, v_hotel.grade,
+      v_hotel.preference, v_hotel.address, v_hotel.phone, v_hotel.contacts, v_hotel.other_names, v_hotel.note,
+      v_hotel.free_sale, v_hotel.active)
   where id = p_hotel_id;
-  perform core.record(p_actor_id, 'UPDATE_HOTEL', 'hotel', p_hotel_id,
-    stock.hotel_json(v_hotel) || core.changes(stock.hotel_json(v_was), stock.hotel_json(v_hotel)));
+  perform stock.record_hotel(p_actor_id, 'UPDATE_HOTEL', v_was, v_hotel);
 exception
   when unique_violation then perform core.fail('HOTEL_EXISTS', v_hotel.name, v_hotel.city);
   when lock_not_available or deadlock_detected then perform core.fail_busy(sqlstate);
 end $$;
-call core.expose('stock.update_hotel', stock.keepers(), 'Change a hotel. What is left out stays.');
-
-create or replace function stock.hotel_json(p_hotel stock.hotel) returns jsonb
-language sql stable as $$
-  select jsonb_build_object('hotelId', p_hotel.id, 'name', p_hotel.name, 'city', p_hotel.city,
-    'settleType', p_hotel.settle_type, 'pms', p_hotel.pms)
-$$;
+call core.expose('stock.update_hotel', stock.keepers(), 'Change or retire a hotel. What is left out stays.');
 
 create or replace function stock.read_hotel(p_actor_id bigint, p_hotel_id bigint) returns jsonb
 language plpgsql stable as $$
@@ -132,16 +178,20 @@ end $$;
 call core.expose('stock.read_hotel', stock.readers(), 'Read a hotel.');
 
 create or replace function stock.list_hotels(
-  p_actor_id bigint, p_keyword text = null, p_city text = null, p_page integer = null, p_page_size integer = null
+  p_actor_id bigint, p_keyword text = null, p_city text = null, p_page integer = null, p_page_size integer = null,
+  p_active boolean = null
 ) returns jsonb
 language plpgsql stable as $$
+declare
+  v_town_keys constant text[] := stock.town_keys(p_city);
 begin
   perform core.authorize(p_actor_id, 'stock.list_hotels');
   return (
     with matching as (
       select h.id, h from stock.hotel h
-      where core.mentions(h.name, p_keyword)
-        and (core.trimmed(p_city) is null or core.city_key(h.city) = core.city_key(p_city))
+      where exists (select from unnest(h.name || h.other_names) known (name) where core.mentions(known.name, p_keyword))
+        and (core.trimmed(p_city) is null or core.city_key(h.city) = any (v_town_keys))
+        and h.active = coalesce(p_active, h.active)
     )
     select core.page(
       jsonb_agg(stock.hotel_json(h) || jsonb_build_object('version', core.version('hotel', array[id])) order by id),
@@ -152,92 +202,3 @@ begin
   );
 end $$;
 call core.expose('stock.list_hotels', stock.readers(), 'List hotels.');
-
-create or replace function stock.room_type_json(p_room_type stock.room_type) returns jsonb
-language sql stable as $$
-  select jsonb_build_object('roomTypeId', p_room_type.id, 'name', p_room_type.name,
-    'roomCategory', p_room_type.room_category, 'pmsCode', p_room_type.pms_code)
-$$;
-
--- The caller holds the hotel.
-create or replace function stock.check_room_type_name(p_hotel_id bigint, p_name text) returns void
-language plpgsql volatile as $$
-begin
-  perform core.fail('ROOM_TYPE_EXISTS', name) from stock.room_type
-  where hotel_id = p_hotel_id and core.name_key(name) = core.name_key(p_name);
-end $$;
-
-create or replace function stock.create_room_type(
-  p_actor_id bigint, p_hotel_id bigint, p_name text, p_room_category text, p_pms_code text = null
-) returns jsonb
-language plpgsql volatile as $$
-declare
-  v_room_type stock.room_type;
-begin
-  perform core.begin_command(p_actor_id, 'stock.create_room_type');
-  v_room_type.name := core.required_text(p_name, 'name', 100);
-  v_room_type.room_category := core.required_text(p_room_category, 'roomCategory', 64);
-  v_room_type.pms_code := core.trimmed(core.text_up_to(p_pms_code, 'pmsCode', 64));
-  perform stock.lock_hotels(array[p_hotel_id]);
-  perform stock.check_room_type_name(p_hotel_id, v_room_type.name);
-
-  insert into stock.room_type (hotel_id, name, room_category, pms_code)
-  values (p_hotel_id, v_room_type.name, v_room_type.room_category, v_room_type.pms_code)
-  returning id into v_room_type.id;
-  perform core.record(p_actor_id, 'CREATE_ROOM_TYPE', 'room_type', v_room_type.id, stock.room_type_json(v_room_type));
-  return jsonb_build_object('roomTypeId', v_room_type.id);
-end $$;
-call core.expose('stock.create_room_type', stock.keepers(), 'Add a room type to a hotel.');
-
-create or replace function stock.update_room_type(
-  p_actor_id bigint, p_room_type_id bigint, p_name text = null, p_room_category text = null, p_pms_code text = null,
-  p_version text = null
-) returns void
-language plpgsql volatile as $$
-declare
-  v_was stock.room_type;
-  v_room_type stock.room_type;
-begin
-  perform core.begin_command(p_actor_id, 'stock.update_room_type');
-  perform stock.lock_hotels(array[stock.hotel_of(p_room_type_id)]);
-  perform core.check_version('room_type', p_room_type_id, p_version,
-    core.edited(jsonb_build_object('name', p_name, 'roomCategory', p_room_category, 'pmsCode', p_pms_code)));
-  select * into v_was from stock.room_type where id = p_room_type_id;
-  -- A stored twin can be edited.
-  if core.name_key(p_name) <> core.name_key(v_was.name) then
-    perform stock.check_room_type_name(v_was.hotel_id, p_name);
-  end if;
-
-  update stock.room_type
-  set name = core.required_text(coalesce(p_name, name), 'name', 100),
-    room_category = core.required_text(coalesce(p_room_category, room_category), 'roomCategory', 64),
-    pms_code = core.trimmed(core.text_up_to(coalesce(p_pms_code, pms_code), 'pmsCode', 64))
-  where id = p_room_type_id
-  returning * into v_room_type;
-  perform core.record(p_actor_id, 'UPDATE_ROOM_TYPE', 'room_type', p_room_type_id,
-    stock.room_type_json(v_room_type) || core.changes(stock.room_type_json(v_was), stock.room_type_json(v_room_type)));
-exception
-  when unique_violation then perform core.fail('ROOM_TYPE_EXISTS', p_name);
-  when lock_not_available or deadlock_detected then perform core.fail_busy(sqlstate);
-end $$;
-call core.expose('stock.update_room_type', stock.keepers(), 'Change a room type. What is left out stays.');
-
-create or replace function stock.list_room_types(
-  p_actor_id bigint, p_hotel_id bigint, p_page integer = null, p_page_size integer = null
-) returns jsonb
-language plpgsql stable as $$
-begin
-  perform core.authorize(p_actor_id, 'stock.list_room_types');
-  perform stock.existing_hotel(p_hotel_id);
-  return (
-    select core.page(
-      jsonb_agg(stock.room_type_json(t) || jsonb_build_object('version', core.version('room_type', array[id]))
-        order by id),
-      (select count(*) from stock.room_type where hotel_id = p_hotel_id))
-    from (
-      select t.id, t from stock.room_type t where t.hotel_id = p_hotel_id order by t.id
-      limit core.page_limit(p_page_size) offset core.page_offset(p_page, p_page_size)
-    ) shown
-  );
-end $$;
-call core.expose('stock.list_room_types', stock.readers(), 'List a hotel''s room types.');

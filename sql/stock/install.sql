@@ -1,7 +1,12 @@
 \ir errors.sql
 \ir locks.sql
 \ir towns.sql
+\ir profiles.sql
 \ir hotels.sql
+\ir room_types.sql
+\ir town_edits.sql
+\ir retired.sql
+\ir merging.sql
 \ir ledger.sql
 \ir prices.sql
 \ir night_changes.sql

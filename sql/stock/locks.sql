@@ -22,7 +22,7 @@ begin
     perform core.limit_wait();
     perform from stock.hotel where id = v_hotel_id for no key update;
     if not found then
-      perform core.fail('NOT_FOUND', 'hotelId', v_hotel_id::text);
+      perform stock.existing_hotel(v_hotel_id);
     end if;
     perform core.count_wait(v_since);
   end loop;

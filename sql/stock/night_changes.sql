@@ -8,6 +8,7 @@ call core.define_terms(array[
   ['protoPrice', '协议价', 'the contract price'],
   ['settlementPrice', '结算价', 'the settlement price'],
   ['listPrice', '挂牌价', 'the list price'],
+  ['groupPrice', '团队价', 'the group price'],
   ['stopSell', '销售状态', 'the stop-sell'],
   ['releaseDays', '提前截止天数', 'the release days']
 ]);
@@ -15,17 +16,17 @@ call core.define_terms(array[
 -- A night's terms, by the names that requests give them.
 create or replace function stock.night_terms(
   p_total integer, p_proto_price numeric, p_settlement_price numeric, p_list_price numeric, p_stop_sell boolean,
-  p_release_days integer
+  p_release_days integer, p_group_price numeric = null
 ) returns jsonb
 language sql stable as $$
   select jsonb_build_object('total', p_total, 'protoPrice', p_proto_price, 'settlementPrice', p_settlement_price,
-    'listPrice', p_list_price, 'stopSell', p_stop_sell, 'releaseDays', p_release_days)
+    'listPrice', p_list_price, 'stopSell', p_stop_sell, 'releaseDays', p_release_days, 'groupPrice', p_group_price)
 $$;
 
 -- A bit for each term that differs, because an import groups millions of nights by it. A new night's row is null.
 create or replace function stock.changed_bits(
   p_before stock.priced_night, p_total integer, p_proto_price numeric, p_settlement_price numeric, p_list_price numeric,
-  p_stop_sell boolean, p_release_days integer
+  p_stop_sell boolean, p_release_days integer, p_group_price numeric
 ) returns integer
 language sql immutable as $$
   select (p_total <> coalesce(p_before.total, 0))::integer
@@ -34,6 +35,7 @@ language sql immutable as $$
     + 8 * (p_list_price is distinct from p_before.list_price)::integer
     + 16 * (p_stop_sell <> coalesce(p_before.stop_sell, false))::integer
     + 32 * (p_release_days <> coalesce(p_before.release_days, 0))::integer
+    + 64 * (p_group_price is distinct from p_before.group_price)::integer
 $$;
 
 create or replace function stock.changes_counts(p_bits integer) returns boolean
@@ -43,7 +45,7 @@ $$;
 
 create or replace function stock.changes_prices(p_bits integer) returns boolean
 language sql immutable as $$
-  select p_bits & (2 + 4 + 8) <> 0
+  select p_bits & (2 + 4 + 8 + 64) <> 0
 $$;
 
 create or replace function stock.runs_of(p_dates date[]) returns datemultirange
@@ -58,7 +60,7 @@ language sql stable set datestyle = iso as $$
     select field, range_agg(run)::text as nights
     from unnest(p_bits, p_nights) alike (bits, runs), unnest(runs) run,
       (values (1, 'total'), (2, 'protoPrice'), (4, 'settlementPrice'), (8, 'listPrice'), (16, 'stopSell'),
-        (32, 'releaseDays')) term (one_bit, field)
+        (32, 'releaseDays'), (64, 'groupPrice')) term (one_bit, field)
     where bits & one_bit <> 0 group by field
   ) by_field
 $$;
@@ -74,7 +76,8 @@ returns jsonb
 language sql stable as $$
   select stock.changed_nights(array_agg(bits), array_agg(nights)) from (
     select stock.runs_of(array_agg(a.night)) as nights,
-      stock.changed_bits(b, a.total, a.proto_price, a.settlement_price, a.list_price, a.stop_sell, a.release_days) bits
+      stock.changed_bits(b, a.total, a.proto_price, a.settlement_price, a.list_price, a.stop_sell, a.release_days,
+        a.group_price) bits
     from unnest(p_after) a left join unnest(p_before) b on b.night = a.night group by bits
   ) alike
 $$;

@@ -8,8 +8,9 @@ use super::shell::{Amount, Body, Day, ForScripts, Frame, Moment, OfHotel, Option
 use crate::db::{Args, args};
 use crate::http::{Date, Id, Money, Page, Reply};
 use crate::stock::calendar::{CalendarNightOut, NightHoldOut, RoomTypeCalendarOut};
-use crate::stock::choices::PriceKind;
-use crate::stock::hotels::{HotelOut, ListHotelsIn};
+use crate::stock::choices::{Preference, PriceKind};
+use crate::stock::hotels::{HotelContact, HotelOut, ListHotelsIn};
+use crate::stock::towns::{ListTownsIn, TownOut};
 
 pub(super) const SECTION: &str = "资源|Stock";
 const DAYS_SHOWN: i32 = 21;
@@ -21,7 +22,12 @@ pub fn screens() -> Vec<Screen> {
         Screen::staff("/hotels/{hotelId}", "stock.read_hotel_calendar", "房态|Calendar", calendar)
             .under("/hotels")
             .with("stock/calendar.css")
-            .with("stock/calendar.js"),
+            .with("stock/calendar.js")
+            .with("shell/preview.js"),
+        Screen::staff("/hotels/{hotelId}/contacts", "stock.update_hotel", "联系人|Contacts", contacts)
+            .frame(Frame::Fragment),
+        Screen::staff("/hotels/new", "stock.create_hotel", "新建酒店|New hotel", new_hotel).frame(Frame::Fragment),
+        Screen::staff("/towns", "stock.list_towns", "城市|Towns", towns).menu(SECTION, "list"),
         Screen::staff("/room-types/{roomTypeId}/{date}", "stock.list_holds", "占用|Holds", night)
             .frame(Frame::Fragment),
     ]
@@ -37,6 +43,42 @@ struct Hotels {
 async fn hotels(visit: Visit) -> Reply<Hotels> {
     let (view, hotels) = visit.read_list::<ListHotelsIn, _>("stock.list_hotels").await?;
     Ok(Hotels { view, hotels })
+}
+
+/// With a room type, for a night's plan to open.
+#[derive(Template, Body!)]
+#[template(path = "stock/new_hotel.html")]
+struct NewHotel {
+    view: View,
+}
+
+async fn new_hotel(visit: Visit) -> Reply<NewHotel> {
+    let (view, ()) = visit.read(()).await?;
+    Ok(NewHotel { view })
+}
+
+#[derive(Template, Body!)]
+#[template(path = "stock/contacts.html")]
+struct Contacts {
+    view: View,
+    hotel: HotelOut,
+}
+
+async fn contacts(visit: Visit) -> Reply<Contacts> {
+    let (view, hotel) = visit.read_one::<OfHotel, _>("stock.read_hotel").await?;
+    Ok(Contacts { view, hotel })
+}
+
+#[derive(Template, Body!)]
+#[template(path = "stock/towns.html")]
+struct Towns {
+    view: View,
+    towns: Page<TownOut>,
+}
+
+async fn towns(visit: Visit) -> Reply<Towns> {
+    let (view, towns) = visit.read_list::<ListTownsIn, _>("stock.list_towns").await?;
+    Ok(Towns { view, towns })
 }
 
 #[derive(Deserialize)]
@@ -73,6 +115,7 @@ impl Calendar {
             None | Some(PriceKind::SettlementPrice) => night.settlement_price,
             Some(PriceKind::ProtoPrice) => night.proto_price,
             Some(PriceKind::ListPrice) => night.list_price,
+            Some(PriceKind::GroupPrice) => night.group_price,
         }
     }
 }

@@ -4,6 +4,7 @@ pub mod asking;
 pub mod choices;
 pub mod groups;
 pub mod guests;
+mod hotel_merge;
 pub mod orders;
 pub mod overview;
 pub mod rooms;
@@ -21,6 +22,7 @@ pub fn routes(api: &mut Api) {
     asking::routes(api);
     groups::routes(api);
     guests::routes(api);
+    hotel_merge::routes(api);
     orders::routes(api);
     overview::routes(api);
     rooms::routes(api);

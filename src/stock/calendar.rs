@@ -32,10 +32,12 @@ struct SetCalendarIn {
     proto_price: Option<Money>,
     settlement_price: Option<Money>,
     list_price: Option<Money>,
+    /// What a group's rooms are settled at, in place of `settlementPrice`.
+    group_price: Option<Money>,
     stop_sell: Option<bool>,
     /// A night fewer than this many days away takes no new hold.
     release_days: Option<i32>,
-    /// Prices to make unknown again: `protoPrice`, `settlementPrice`, `listPrice`.
+    /// Prices to make unknown again.
     unset: Option<Vec<PriceKind>>,
 }
 
@@ -58,6 +60,7 @@ pub struct CalendarNightOut {
     pub proto_price: Option<Money>,
     pub settlement_price: Option<Money>,
     pub list_price: Option<Money>,
+    pub group_price: Option<Money>,
     pub stop_sell: bool,
     pub release_days: i32,
     /// The room type's, and so the same on every night.
@@ -71,6 +74,9 @@ pub struct RoomTypeCalendarOut {
     pub name: String,
     pub room_category: String,
     pub pms_code: Option<String>,
+    pub sleeps: Option<i32>,
+    pub breakfast: Option<bool>,
+    pub active: bool,
     /// Only the nights that have a calendar row.
     pub nights: Vec<CalendarNightOut>,
     /// For a write to its calendar, or to the room type itself.

@@ -26,8 +26,8 @@ language sql stable as $$
     ) then coalesce(p_row.offered_count, p_row.room_count) else 0 end
 $$;
 
--- Who gets an item, and how many rooms. It is for the members that it names, or else for those who sleep in its
--- hotel's city. Of the latter, it goes to those who lack it, or some of it; if none do, to those who are asking for it;
+-- Who gets an item, and how many rooms. It is for the members that it names, or else for those whose town its
+-- hotel serves. Of the latter, it goes to those who lack it, or some of it; if none do, to those who are asking for it;
 -- and only if all have it confirmed, to those. So planning for a late joiner touches nobody else.
 -- A day with a `replaceReason` starts afresh, for everyone.
 create or replace function house.plan_shares(p_group house.tour_group, p_items house.item[], p_given jsonb)
@@ -67,7 +67,8 @@ language sql stable as $$
     ) share (room_count)
     where n.room_count > 0 and share.room_count > 0
       and (given.keep_rows, own.status, own.room_count) is distinct from ('CONFIRMED', 'CONFIRMED', share.room_count)
-      and case when given.ids is null then core.city_key(n.city) = core.city_key(h.city)
+      and case when given.ids is null
+        then stock.town_key(n.city) = stock.town_key(h.city) or core.city_key(h.city) = any (stock.serving_keys(n.city))
         else given.ids @> to_jsonb(m.id) or given.ids ? m.id::text end
   )
   select item_number, requirement_id,

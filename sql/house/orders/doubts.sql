@@ -19,7 +19,7 @@ language sql stable as $$
   from confirmed group by order_id, stay_date, city, room_count having sum(confirmed_count) > room_count
   union all
   select 'OTHER_CITY', house.order_no(order_id), stay_date, city, room_count, sum(confirmed_count), name, hotel_city
-  from confirmed where city <> '' and core.city_key(city) <> core.city_key(hotel_city)
+  from confirmed where city <> '' and stock.town_key(city) <> stock.town_key(hotel_city)
   group by order_id, stay_date, city, room_count, name, hotel_city
 $$;
 

@@ -22,12 +22,12 @@ begin
       'at', e.at, 'opType', e.op_type, 'actorId', e.actor_id, 'actorName', core.display_name(e.actor_id),
       'requirementId', e.subject_id, 'note', e.detail -> 'reason', 'reply', e.detail -> 'reply',
       'toUserName', core.display_name((e.detail ->> 'toUserId')::bigint),
-      'hotelName', (select name from stock.hotel where id = (e.detail ->> 'hotelId')::bigint),
+      'hotelName', stock.hotel_name((e.detail ->> 'hotelId')::bigint),
       'amount', coalesce(e.detail -> 'penalty', e.detail -> 'price'),
       'rows', array(
         select jsonb_build_object('change', touched.change, 'assignmentId', touched.assignment_id,
           'stayDate', known.terms -> 'stayDate',
-          'hotelName', (select name from stock.hotel where id = (known.terms ->> 'hotelId')::bigint),
+          'hotelName', stock.hotel_name((known.terms ->> 'hotelId')::bigint),
           'roomTypeName', (select name from stock.room_type where id = (known.terms ->> 'roomTypeId')::bigint),
           'roomCount', known.terms -> 'roomCount', 'settlementPrice', known.terms -> 'settlementPrice')
         from (

@@ -10,7 +10,7 @@ language sql stable as $$
   join stock.hotel h on h.id = a.hotel_id
   left join house.night was on was.requirement_id = a.requirement_id and was.day_number = a.day_number
   left join unnest(p_nights) revised on a.day_number is not null and revised.day_number = a.stay_date - p_start_date + 1
-    and revised.room_count > 0 and core.city_key(revised.city) in (core.city_key(was.city), core.city_key(h.city))
+    and revised.room_count > 0 and stock.town_key(revised.city) in (stock.town_key(was.city), stock.town_key(h.city))
   where a.requirement_id = p_requirement_id and a.deleted_at is null
 $$;
 
@@ -38,8 +38,8 @@ returns void
 language plpgsql volatile as $$
 declare
   v_old_cities constant text[] := array(
-    select core.city_key(city) from house.night where requirement_id = p_old.id order by day_number);
-  v_cities constant text[] := array(select core.city_key(city) from unnest(p_nights) order by day_number);
+    select stock.town_key(city) from house.night where requirement_id = p_old.id order by day_number);
+  v_cities constant text[] := array(select stock.town_key(city) from unnest(p_nights) order by day_number);
   v_keeps_days constant boolean := v_cities = v_old_cities
     or not daterange(p_old.start_date, p_old.end_date) && daterange(p_start_date, p_start_date + cardinality(p_nights));
   v_shift constant integer := case when v_keeps_days then 0 else p_old.start_date - p_start_date end;

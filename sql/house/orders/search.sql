@@ -90,7 +90,7 @@ language plpgsql stable set plan_cache_mode = force_custom_plan set max_parallel
 declare
   v_scope text;
   v_keyword constant text := core.trimmed(p_keyword);
-  v_city constant text := core.city_key(core.trimmed(p_city));
+  v_town_keys constant text[] := case when core.trimmed(p_city) is not null then stock.town_keys(p_city) end;
   v_order_ids bigint[];
   v_ids bigint[];
   v_total bigint;
@@ -120,7 +120,7 @@ begin
       and (p_from is null or r.start_date >= p_from)
       and (p_to is null or r.start_date <= p_to)
       and (p_stay_date is null or p_hotel_id is not null or daterange(r.start_date, r.end_date) @> p_stay_date)
-      and (v_city is null or r.cities @> array[v_city])
+      and (v_town_keys is null or r.cities && v_town_keys)
       and (v_keyword is null or r.order_id = any ((select v_order_ids)::bigint[]))
       and (p_hotel_id is null or r.id = any ((select v_ids)::bigint[]))
     order by r.start_date, r.id limit house.count_limit(p_page, p_page_size)

@@ -27,7 +27,7 @@ begin
     select * from house.open_requirement
     where (p_owner_id is null or claimer_id = p_owner_id) and status <> 'REJECTED'
   ), short as materialized (
-    select r.id, n.stay_date, core.city_key(n.city) as city, n.short_count, n.inquiring_count
+    select r.id, n.stay_date, stock.town_key(n.city) as city, n.short_count, n.inquiring_count
     from working r, house.progress(r.id, r.start_date) n
     where n.short_count > 0 and n.stay_date >= v_today
       and (r.start_date <= v_near or p_kinds is null or 'RELEASE_NEAR' = any (p_kinds))
@@ -41,7 +41,7 @@ begin
     ) a
     where a.stay_date >= v_today and not r.in_exception
   ), releasing as materialized (
-    select h.id as hotel_id, core.city_key(h.city) as city, c.night, min(c.night - c.release_days + 1) as lapses_on
+    select h.id as hotel_id, stock.town_key(h.city) as city, c.night, min(c.night - c.release_days + 1) as lapses_on
     from stock.hotel h
     join stock.room_type t on t.hotel_id = h.id
     cross join lateral (
@@ -50,7 +50,8 @@ begin
         and release_days > 0 and night - release_days between v_today and v_soon_date - 1
         and held < total and not stop_sell offset 0
     ) c
-    where core.city_key(h.city) = any (array(select distinct city from short))
+    where core.city_key(h.city) = any (array(select unnest(stock.town_keys(city)) from short group by city))
+      and h.active and t.active
       and (p_kinds is null or 'RELEASE_NEAR' = any (p_kinds))
     group by h.id, c.night
   ), due (kind, due_at, requirement_id, hotel_id, stay_date, room_count, inquiry_id, task_id, owner_id) as (

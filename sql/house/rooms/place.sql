@@ -2,7 +2,7 @@
 -- requirement's lock held.
 
 -- The terms that each item asks for, with absent ones taken from the catalogue as it is now. It is inlined.
-create or replace function house.terms_of(p_items house.item[], p_start_date date)
+create or replace function house.terms_of(p_items house.item[], p_start_date date, p_of_group boolean = false)
 returns table (
   item_number bigint, assignment_id bigint, day_number integer, stay_date date, hotel_id bigint, room_type_id bigint,
   room_category text, room_count integer, deduct_inventory boolean, proto_price numeric, settlement_price numeric,
@@ -11,7 +11,8 @@ returns table (
 language sql stable as $$
   select i.ordinality, i.assignment_id, i.day_number, p_start_date + i.day_number - 1, i.hotel_id, i.room_type_id,
     i.room_category, i.room_count, i.deduct_inventory, coalesce(i.proto_price, c.proto_price),
-    coalesce(i.settlement_price, c.settlement_price, i.proto_price, c.proto_price),
+    coalesce(i.settlement_price, case when p_of_group then c.group_price end, c.settlement_price,
+      i.proto_price, c.proto_price),
     coalesce(
       (select coalesce(i.settle_type, h.settle_type) from stock.room_type t join stock.hotel h on h.id = t.hotel_id
         where t.id = i.room_type_id and t.hotel_id = i.hotel_id),
@@ -19,7 +20,7 @@ language sql stable as $$
     i.remark, i.replace_reason
   from unnest(p_items) with ordinality i
   left join lateral (
-    select proto_price, settlement_price from stock.price
+    select proto_price, settlement_price, group_price from stock.price
     where room_type_id = i.room_type_id and night = p_start_date + i.day_number - 1
     offset 0 -- One probe an item, whatever the statistics say.
   ) c on true
@@ -39,7 +40,8 @@ begin
       room_category, room_count, deduct_inventory, proto_price, settlement_price, settle_type, remark, replace_reason)
     select p_requirement.id, v_now, day_number, stay_date, hotel_id, room_type_id,
       room_category, room_count, deduct_inventory, proto_price, settlement_price, settle_type, remark, replace_reason
-    from house.terms_of(p_items, p_requirement.start_date) where assignment_id is null
+    from house.terms_of(p_items, p_requirement.start_date, p_requirement.departure_code is not null)
+    where assignment_id is null
     returning *
   loop
     v_rows := array_append(v_rows, v_row);

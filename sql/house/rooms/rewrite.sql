@@ -78,7 +78,8 @@ begin
     p_item.settlement_price := coalesce(p_item.settlement_price, o_old.settlement_price);
     p_item.settle_type := coalesce(p_item.settle_type, o_old.settle_type);
   end if;
-  select * into strict v_terms from house.terms_of(array[p_item], p_requirement.start_date);
+  select * into strict v_terms
+  from house.terms_of(array[p_item], p_requirement.start_date, p_requirement.departure_code is not null);
   if p_item.keeps_prices then
     v_terms.proto_price := p_item.proto_price;
     v_terms.settlement_price := p_item.settlement_price;

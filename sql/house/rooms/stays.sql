@@ -7,13 +7,17 @@ language sql stable as $$
   where requirement_id = any (p_requirement_ids) and deleted_at is null and day_number is not null
 $$;
 
--- Without `p_priced` a stay has no terms, and a change of price does not split it.
+-- Without `p_priced` a stay has no terms, and a change of price does not split it. It is for a guest or a guide,
+-- who learn of no amount but what is paid at the desk. That is null where one of its prices is unknown.
 create or replace function house.stays_json(p_rows house.assignment[], p_priced boolean) returns jsonb
 language sql stable as $$
   with night as (
     select room_type_id, stay_date, case when p_priced then settlement_price end as price,
       case when p_priced then settle_type end as settle_type, sum(room_count) as room_count,
-      string_agg(distinct confirmation_no, ', ') as confirmation_no
+      string_agg(distinct confirmation_no, ', ') as confirmation_no,
+      bool_or(settle_type = 'cash') as pays_cash,
+      bool_or(settle_type = 'cash' and settlement_price is null) as lacks_cash_price,
+      sum(room_count * settlement_price) filter (where settle_type = 'cash') as cash
     from unnest(p_rows) group by 1, 2, 3, 4
   ), run as (
     -- The date less its rank is the same all along a run of consecutive nights.
@@ -22,14 +26,16 @@ language sql stable as $$
     from night
   ), stay as (
     select room_type_id, price, settle_type, room_count, min(stay_date) as check_in, count(*)::integer as nights,
-      string_agg(distinct confirmation_no, ', ') as confirmation_no
+      string_agg(distinct confirmation_no, ', ') as confirmation_no, bool_or(pays_cash) as pays_cash,
+      case when not bool_or(lacks_cash_price) then sum(cash) end as cash
     from run group by room_type_id, price, settle_type, room_count, run
   )
   select coalesce(jsonb_agg(
     jsonb_build_object('roomTypeName', t.name, 'checkIn', s.check_in, 'checkOut', s.check_in + s.nights,
       'nights', s.nights, 'roomCount', s.room_count, 'confirmationNo', s.confirmation_no)
     || case when p_priced then jsonb_build_object('price', s.price, 'settleType', s.settle_type)
-      else jsonb_build_object('hotelName', h.name, 'city', h.city) end
+      else jsonb_build_object('hotelName', h.name, 'city', h.city, 'address', h.address, 'phone', h.phone,
+        'breakfast', t.breakfast, 'paysCash', s.pays_cash, 'cashAmount', s.cash) end
     order by s.check_in, t.id, s.price), '[]')
   from stay s join stock.room_type t on t.id = s.room_type_id join stock.hotel h on h.id = t.hotel_id
 $$;

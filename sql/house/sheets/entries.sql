@@ -107,7 +107,8 @@ language sql stable as $$
     ) compared where differs
     union all
     select core.remark_at(entry, 'city', 'IMPORT_TWO_CITIES', to_char(min(stay_date), 'YYYY-MM-DD'))
-    from night where core.city_key(entry ->> 'city') <> core.city_key(city) group by entry
+    from night where entry ->> 'city' <> city and stock.town_key(entry ->> 'city') <> stock.town_key(city)
+    group by entry
     union all
     select core.remark_at(entry, 'roomType', 'IMPORT_BOOKED_TWICE', to_char(min(stay_date), 'YYYY-MM-DD'))
     from night where room_type_id is not null and nth > 1 group by entry

@@ -62,6 +62,7 @@ begin
     perform core.fail('FIELD_REQUIRED', 'roomTypeIds');
   end if;
   perform stock.hotel_of(id) from unnest(p_room_type_ids) id;
+  perform stock.fail_retired(id) from unnest(p_room_type_ids) id where stock.is_retired(id);
   select p_opens_at, p_closes_at, p_total_room_nights, p_daily_limit
   into v_campaign.opens_at, v_campaign.closes_at, v_campaign.total_room_nights, v_campaign.daily_limit;
   perform sale.check_campaign(v_campaign);

@@ -7,7 +7,8 @@ language plpgsql stable as $$
 begin
   return coalesce(sale.closure(p_campaign, p_now), case
     when outbox.unreviewed_restore() is not null then array['SALE_MAINTENANCE']
-    when (p_room_type_id = any (p_campaign.room_type_ids)) is not true then array['SALE_ROOM_NOT_OFFERED']
+    when (p_room_type_id = any (p_campaign.room_type_ids)) is not true or stock.is_retired(p_room_type_id)
+      then array['SALE_ROOM_NOT_OFFERED']
     when (select sale.is_suspended(hotel_id) or sale.lacks_pms_code(t) from stock.room_type t where id = p_room_type_id)
       then array['SALE_HOTEL_SUSPENDED']
   end);

@@ -1,20 +1,24 @@
 -- Finding hotels and room types by the names that a file gives them. A place is {"hotel", "city", "roomType", "at"}.
 
--- What each place could mean; null where nothing. Of several alike, one that is spelled exactly so wins.
+-- What each place could mean; null where nothing. Of several alike, a hotel's and a town's own name win over their
+-- other names, and then what is spelled exactly so.
 create or replace function stock.match_places(p_places jsonb)
 returns table (place_no integer, place jsonb, hotel_ids bigint[], room_type_ids bigint[])
 language sql stable set enable_seqscan = on set enable_nestloop = off as $$
   with given as materialized (
     select n::integer as place_no, p as place, core.name_key(p ->> 'hotel') as hotel_key,
-      core.city_key(p ->> 'city') as city_key, core.name_key(p ->> 'roomType') as room_type_key
+      stock.town_key(p ->> 'city') as town_key, core.name_key(p ->> 'roomType') as room_type_key
     from jsonb_array_elements(p_places) with ordinality as places (p, n)
+  ), named as materialized (
+    select h.id, h.name, h.city, stock.town_key(h.city) as town_key, known.key, known.n = 1 as is_own
+    from stock.hotel h, unnest(stock.name_keys(h)) with ordinality known (key, n)
   ), hotel as (
     select distinct on (g.place_no) g.place_no, array_agg(h.id) as ids
     from given g
-    join stock.hotel h on core.name_key(h.name) = g.hotel_key
-      and (g.city_key is null or core.city_key(h.city) = g.city_key),
+    join named h on h.key = g.hotel_key and (g.town_key is null or h.town_key = g.town_key),
     lateral (
-      select (h.name = g.place ->> 'hotel')::integer + (h.city = g.place ->> 'city' is true)::integer
+      select 8 * h.is_own::integer + 4 * (core.city_key(h.city) = core.city_key(g.place ->> 'city') is true)::integer
+        + (h.name = g.place ->> 'hotel')::integer + (h.city = g.place ->> 'city' is true)::integer
     ) fit (score)
     group by g.place_no, fit.score order by g.place_no, fit.score desc
   ), room_type as (
@@ -38,9 +42,9 @@ declare
 begin
   -- In a fixed order, so that two imports of the same new hotels cannot deadlock.
   for v_place in
-    select distinct on (core.city_key(place ->> 'city'), core.name_key(place ->> 'hotel')) place
+    select distinct on (stock.town_key(place ->> 'city'), core.name_key(place ->> 'hotel')) place
     from stock.match_places(p_places) where hotel_ids is null and place ? 'city'
-    order by core.city_key(place ->> 'city'), core.name_key(place ->> 'hotel'), place ? 'settleType' desc, place_no
+    order by stock.town_key(place ->> 'city'), core.name_key(place ->> 'hotel'), place ? 'settleType' desc, place_no
   loop
     insert into stock.hotel (name, city, settle_type)
     values (core.required_text(v_place ->> 'hotel', 'hotel', 100), core.required_text(v_place ->> 'city', 'city', 50),

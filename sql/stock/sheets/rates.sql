@@ -83,8 +83,8 @@ language sql stable as $$
   lateral (
     select stock.changed_bits(
       (c.room_type_id, c.night, c.total, c.held, p.proto_price, p.settlement_price, p.list_price, c.stop_sell,
-        c.release_days)::stock.priced_night,
-      v.total, v.proto_price, v.settlement_price, v.list_price, v.stop_sell, v.release_days)
+        c.release_days, p.group_price)::stock.priced_night,
+      v.total, v.proto_price, v.settlement_price, v.list_price, v.stop_sell, v.release_days, p.group_price)
   ) changed (bits)
 $$;
 

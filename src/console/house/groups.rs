@@ -17,6 +17,7 @@ use crate::house::groups::{GroupDetailOut, GroupHotelOut, GroupOut, GroupRoomsOu
 use crate::house::orders::reads::{NightOut, RequirementOut};
 use crate::house::rooms::candidates::{CandidateNightOut, CandidateOut};
 use crate::http::{Id, Money, Page, Reply};
+use crate::stock::choices::Preference;
 
 pub fn screens() -> Vec<Screen> {
     vec![

@@ -10,6 +10,7 @@ use crate::stock::hotels::HotelOut;
 mod asking;
 mod groups;
 mod guests;
+mod guide_sheet;
 mod nights;
 mod orders;
 mod overview;
@@ -30,6 +31,7 @@ pub fn screens() -> Vec<Screen> {
         asking::screens,
         rooms::screens,
         guests::screens,
+        guide_sheet::screens,
     ];
     screens.iter().flat_map(|screens| screens()).collect()
 }

@@ -15,6 +15,7 @@ use crate::house::choices::{
 use crate::house::orders::reads::{AssignmentOut, NightOut, RequirementDetailOut};
 use crate::house::rooms::candidates::{CandidateNightOut, CandidateOut};
 use crate::http::{Money, Reply};
+use crate::stock::choices::Preference;
 
 pub fn screens() -> Vec<Screen> {
     vec![

@@ -7,7 +7,7 @@ use utoipa::ToSchema;
 use crate::db::Fields;
 use crate::house::choices::DoubtKind;
 use crate::house::{OptionalReasonIn, ReasonIn, below_requirement};
-use crate::http::{Api, Date, NoInput};
+use crate::http::{Api, Date, Money, NoInput};
 
 pub fn routes(api: &mut Api) {
     api.post::<FinalizeIn, VoucherOut>(&below_requirement("/finalize"), "house.finalize");
@@ -38,7 +38,7 @@ pub struct DoubtOut {
     pub hotel_city: Option<String>,
 }
 
-/// For the guest, so it has no prices.
+/// For the guest, so its only amount is what is paid at the desk.
 #[derive(Deserialize, Serialize, ToSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct VoucherOut {
@@ -62,4 +62,11 @@ pub struct VoucherStayOut {
     pub nights: i32,
     pub room_count: i64,
     pub confirmation_no: Option<String>,
+    pub address: Option<String>,
+    pub phone: Option<String>,
+    /// Null if it is not known.
+    pub breakfast: Option<bool>,
+    pub pays_cash: bool,
+    /// What to pay at the desk for the whole stay. Null if nothing is, or if a price is unknown.
+    pub cash_amount: Option<Money>,
 }

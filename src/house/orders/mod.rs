@@ -2,6 +2,7 @@
 
 pub mod entry;
 pub mod finalize;
+pub mod guide_sheet;
 pub mod history;
 pub mod ownership;
 pub mod reads;
@@ -13,6 +14,7 @@ use crate::http::Api;
 pub fn routes(api: &mut Api) {
     entry::routes(api);
     finalize::routes(api);
+    guide_sheet::routes(api);
     history::routes(api);
     ownership::routes(api);
     reads::routes(api);

@@ -7,7 +7,7 @@ use utoipa::ToSchema;
 use crate::db::Fields;
 use crate::house::below_requirement;
 use crate::http::{Api, Date, Id, Instant, Money};
-use crate::stock::choices::SettleType;
+use crate::stock::choices::{Preference, SettleType};
 
 pub fn routes(api: &mut Api) {
     api.get::<ListCandidatesIn, Vec<CandidateNightOut>>(&below_requirement("/candidates"), "house.list_candidates");
@@ -27,7 +27,9 @@ pub struct CandidateNightOut {
     pub stay_date: Date,
     pub city: String,
     pub room_count: i32,
-    /// Those with enough rooms first, then the cheapest.
+    /// The grade that is wanted.
+    pub grade: Option<i32>,
+    /// That grade first. They are the neighbours' where the town has none.
     pub candidates: Vec<CandidateOut>,
 }
 
@@ -36,11 +38,16 @@ pub struct CandidateNightOut {
 pub struct CandidateOut {
     pub hotel_id: Id,
     pub hotel_name: String,
+    pub city: String,
+    pub grade: Option<i32>,
+    pub preference: Preference,
+    pub free_sale: bool,
     pub settle_type: SettleType,
     pub room_type_id: Id,
     pub room_type_name: String,
     pub room_category: String,
     pub proto_price: Option<Money>,
+    /// For an order of a group, the group price where there is one.
     pub settlement_price: Option<Money>,
     /// How many rooms of the allotment can still be held.
     pub bookable: i32,

@@ -8,6 +8,7 @@ mod following;
 mod guests;
 mod hotels;
 mod pages;
+mod profiles;
 mod sale;
 mod session;
 mod stale_sale;

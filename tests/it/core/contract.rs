@@ -121,8 +121,8 @@ async fn a_fault_of_shape_is_named_by_its_kind() {
         ("total", json!(1.5), "total must be a whole number of ordinary size"),
         ("stopSell", json!("yes"), "stopSell must be true or false"),
         ("weekdays", json!(1), "weekdays must be an array"),
-        ("unset", json!(["total"]), "unset[0] must be one of: protoPrice, settlementPrice, listPrice"),
-        ("unset", json!([7]), "unset[0] must be one of: protoPrice, settlementPrice, listPrice"),
+        ("unset", json!(["total"]), "unset[0] must be one of: protoPrice, settlementPrice, listPrice, groupPrice"),
+        ("unset", json!([7]), "unset[0] must be one of: protoPrice, settlementPrice, listPrice, groupPrice"),
     ] {
         let mut body = json!({"from": "2030-01-01", "to": "2030-01-01"});
         body[field] = value;

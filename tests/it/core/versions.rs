@@ -10,7 +10,7 @@ const NEED_NO_VERSION: [(&str, &str); 5] = [
          core.create_api_token core.create_user fleet.create_driver fleet.create_vehicle fleet.hold house.attach_receipt
          house.create_group house.create_order house.create_route house.import_orders
          sale.create_campaign sale.create_channel
-         sale.issue_token sale.record_complaint stock.create_hotel stock.create_room_type",
+         sale.issue_token sale.record_complaint stock.create_hotel stock.create_room_type stock.create_town",
     ),
     (
         "they move a state one way, and are refused from any other",

@@ -3,6 +3,7 @@
 mod asking;
 mod groups;
 mod guests;
+mod hotels;
 mod invariants;
 mod lock;
 mod model;

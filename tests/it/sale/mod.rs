@@ -12,6 +12,7 @@ mod ordering;
 mod payments;
 mod pms;
 mod pricing;
+mod retired;
 mod rush;
 mod screening;
 mod stale_writes;

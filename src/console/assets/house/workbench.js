@@ -3,6 +3,7 @@
 import { all, on, one, t } from "../shell/dom.js";
 import { isEdited } from "../shell/edits.js";
 import { showRefusal } from "../shell/forms.js";
+import "./new_hotel.js";
 import "./write_back.js";
 
 /** @typedef {import("../shell/dom.js").Values} Values */

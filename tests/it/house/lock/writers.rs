@@ -3,6 +3,7 @@
 use futures_util::future::{BoxFuture, FutureExt};
 use serde_json::{Value, json};
 
+use crate::house::hotels::on_request;
 use crate::house::support::{Group, O, hand_over, link_of, open_tasks, reason};
 use crate::support::desk::{Desk, Requirement, TWIN};
 use crate::support::{Answer, id};
@@ -43,6 +44,11 @@ async fn on_order(desk: &Desk, requirement: &Requirement, name: &str) -> Request
         "transfer" => requirement.transfer(desk.colleague.id, None).boxed(),
         "release" => requirement.release().boxed(),
         "hand_over" => hand_over(desk, owner, &desk.colleague).boxed(),
+        "merge_hotel" => {
+            let duplicate = desk.add_hotel("示例重复酒店", "丽江", json!({})).await;
+            requirement.place(&[on_request(duplicate, 1)]).await;
+            desk.merge(duplicate, TWIN, json!({})).boxed()
+        }
         "save_rooming" => requirement.save_rooming(json!([{"name": "示例客人甲"}])).boxed(),
         "erase_numbers" => requirement.post("/rooming/erase", Value::Null).boxed(),
         "import_rooming" => requirement.import_guest("示例客人甲").await.boxed(),

@@ -126,6 +126,14 @@ impl Driver {
             Command::Release => order.release().await,
             Command::Claim => order.claim().await,
             Command::HandOver => hand_over(desk, caller, staff[1 - actor]).await,
+            Command::MergeHotel(hotel) => {
+                let kept = ROOMS[hotel * 2];
+                let name = format!("示例重复{}", desk.sql.count("stock.merged_hotel").await);
+                let hotel = json!({"name": name, "city": "丽江", "settleType": "sign"});
+                let hotel = id(&caller.post("/v3/admin/resource/hotels", hotel).await.ok()["hotelId"]);
+                desk.sql.corrupt(&format!("select house.move_bookings({}, {hotel})", kept.hotel)).await;
+                desk.merge(Room { hotel, ..kept }, kept, json!({})).await
+            }
             Command::CloseTask(task) => {
                 caller.post(&format!("{O}/tasks/{task}/close"), json!({"acknowledgedBy": "前台"})).await
             }

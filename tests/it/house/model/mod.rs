@@ -61,6 +61,8 @@ enum Command {
     Release,
     Claim,
     HandOver,
+    /// This hotel's rooms and bookings turn out to be a duplicate's, which is merged into it.
+    MergeHotel(usize),
     CloseTask(i64),
     ReopenTask(i64),
     Cancel,
@@ -127,6 +129,7 @@ fn menu(rng: &mut Rng, world: &World, driver: &Driver, target: usize) -> Vec<(&'
         ("release", 2, Release),
         ("claim", 14, Claim),
         ("hand_over", 1, HandOver),
+        ("merge_hotel", 1, MergeHotel(either)),
         ("cancel_order", 1, Cancel),
         ("begin_exception", 1, Exception(true)),
         ("end_exception", 10, Exception(false)),

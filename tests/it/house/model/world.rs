@@ -59,6 +59,7 @@ impl World {
             Command::Answer { inquiry, rooms, by_link } => self.answer(actor, inquiry, rooms, by_link)?,
             Command::CloseTask(task) => refuse(!self.closed_tasks.insert(task), 809034)?,
             Command::ReopenTask(task) => refuse(!self.closed_tasks.remove(&task), 809035)?,
+            Command::MergeHotel(_) => {}
             Command::HandOver => {
                 for (n, order) in self.orders.iter_mut().enumerate().filter(|(_, order)| order.owner == Some(actor)) {
                     if order.state != State::Cancelled || order.in_group || self.with_open_tasks.contains(&n) {

@@ -44,7 +44,8 @@ async fn finalize_names_each_night_in_its_way_and_yields_a_voucher_with_no_price
     let voucher = requirement.finalize().await.ok();
     let stay = json!({
         "hotelName": "云杉酒店", "city": "丽江", "roomTypeName": "标间", "checkIn": first, "checkOut": desk.date(4),
-        "nights": 3, "roomCount": 2, "confirmationNo": null
+        "nights": 3, "roomCount": 2, "confirmationNo": null, "address": null, "phone": null, "breakfast": null,
+        "paysCash": false, "cashAmount": null
     });
     let expected = json!({
         "orderNo": "YN-1", "departureCode": null, "coordinatorName": "房务一", "guests": ["示例客人甲"],
