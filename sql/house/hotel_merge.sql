@@ -104,5 +104,5 @@ exception
   when sqlstate 'HF001' then return v_outcome;
   when lock_not_available or deadlock_detected then return core.fail_busy(sqlstate);
 end $$;
-call core.expose('house.merge_hotel', stock.keepers(),
+call core.expose('house.merge_hotel', '{HOUSE_COORDINATOR}',
   'Merge a duplicate hotel into another, with its room types, bookings and amounts owed. It cannot be undone.');

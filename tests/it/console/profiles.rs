@@ -36,7 +36,7 @@ async fn a_hotel_is_added_from_the_plan_which_keeps_what_was_typed() {
 #[ignore = "needs Chromium"]
 async fn a_hotel_is_described_and_merged_and_its_town_is_named() {
     let desk = Desk::start().await;
-    let browser = Browser::signed_in(&desk, "revenue").await;
+    let browser = Browser::signed_in(&desk, "coordinator2").await;
     browser.visit("/hotels/2").await;
     browser.click("编辑酒店").await;
     browser.fill("地址", "示例路 1 号").await;
