@@ -4,8 +4,8 @@ use serde_json::{Value, json};
 
 use super::{HOTELS, on_request};
 use crate::house::support::{assert_names, by_link, fields_of, open_tasks, pick};
-use crate::support::PASSWORD;
 use crate::support::desk::{Desk, INN, Room, TWIN};
+use crate::support::{Answer, PASSWORD};
 
 /// What a merge must not change, whichever hotel it is counted under.
 async fn sums(desk: &Desk) -> Vec<Vec<Value>> {
@@ -23,12 +23,17 @@ async fn sums(desk: &Desk) -> Vec<Vec<Value>> {
     sums
 }
 
-/// All that a merge writes besides bookings. A digest of every table would move with the sale's scheduled jobs.
+/// All that a merge writes besides bookings. A digest of every table could move with the sale's scheduled jobs.
 async fn catalogue(desk: &Desk) -> Vec<Value> {
     let rows = "select h::text from stock.hotel h union all select t::text from stock.room_type t
         union all select m::text from stock.merged_hotel m
         union all select a::text from core.audit a where op_type = 'MERGE_HOTEL' order by 1";
     desk.sql.rows(rows).await
+}
+
+async fn preview(desk: &Desk, duplicate: Room, kept: Room) -> Answer {
+    let path = format!("{HOTELS}/{}/merge?preview=true", duplicate.hotel);
+    desk.owner.post(&path, json!({"intoHotelId": kept.hotel})).await
 }
 
 #[tokio::test]
@@ -60,7 +65,7 @@ async fn stock_statements_and_history_add_up_as_before() {
     let history = async || cleared.get("/history").await.ok().to_string();
     let (before, history_before, listed) = (sums(&desk).await, history().await, catalogue(&desk).await);
     assert_eq!(desk.sql.count("house.slept_night, (select from house.sold_night limit 1) sold").await, 1);
-    let previewed = desk.merge(TWIN, INN, json!({"preview": true})).await.ok();
+    let previewed = preview(&desk, TWIN, INN).await.ok();
     assert_eq!(catalogue(&desk).await, listed);
     let counts = fields_of(&previewed, "orderCount roomNights openInquiryCount openTaskCount owedAmount");
     assert_eq!(counts, json!([2, 11, 1, 1, 600 + 150 + 600 + 1240]));
@@ -110,7 +115,7 @@ async fn what_cannot_be_merged_safely_is_refused_in_a_preview_too() {
     let desk = Desk::start().await;
     let refuses = async |duplicate, kept, code| {
         let before = catalogue(&desk).await;
-        desk.merge(duplicate, kept, json!({"preview": true})).await.refused(code);
+        preview(&desk, duplicate, kept).await.refused(code);
         desk.merge(duplicate, kept, json!({})).await.refused(code);
         assert_eq!(catalogue(&desk).await, before);
     };
@@ -127,7 +132,7 @@ async fn what_cannot_be_merged_safely_is_refused_in_a_preview_too() {
     refuses(INN, TWIN, 809226).await;
 
     desk.sql.corrupt("update sale.breaker set reopened_at = now()").await;
-    let version = desk.merge(INN, TWIN, json!({"preview": true})).await.ok()["version"].take();
+    let version = preview(&desk, INN, TWIN).await.ok()["version"].take();
     desk.edit_hotel(INN, json!({"name": "示例别家"})).await.ok();
     desk.merge(INN, TWIN, json!({"version": version})).await.refused(100003);
     desk.merge(INN, TWIN, json!({})).await.ok();
