@@ -67,7 +67,7 @@ language sql volatile as $$
       || case when earlier.room_type_id = t.id and house.is_priced_alike(t.id, earlier.stay_date, night)
         then jsonb_build_object('protoPrice', earlier.proto_price, 'settlementPrice', earlier.settlement_price)
         else '{}' end, '') item
-    cross join house.terms_of(array[item], p_start_date) terms
+    cross join house.terms_of(array[item], p_start_date, p_old.departure_code is not null) terms
     where h.active and t.active and least(earlier.stay_date, night) >= core.today()
       and (earlier.reply is distinct from 'FULL' or house.hotel_knows(earlier))
     order by night, source.id)

@@ -10,6 +10,7 @@ mod guests;
 mod hotels;
 mod pages;
 mod parts_of_a_row;
+mod profiles;
 mod sale;
 mod session;
 mod stale_sale;

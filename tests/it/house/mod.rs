@@ -3,6 +3,7 @@
 pub mod asking;
 mod groups;
 mod guests;
+mod hotels;
 mod invariants;
 mod lock;
 mod model;
