@@ -9,6 +9,7 @@ mod desk;
 mod instance;
 mod load;
 mod outbox;
+mod proposals;
 mod rig;
 mod sale;
 mod search;
@@ -36,6 +37,9 @@ async fn main() {
     }
     if wanted("search") {
         search::run(&rig).await;
+    }
+    if wanted("proposals") {
+        proposals::run(&rig).await;
     }
     if wanted("sale") {
         sale::run(&rig).await;

@@ -8,7 +8,7 @@ use crate::load::Connection;
 use crate::rig::{Product, Rig, median};
 
 /// Of four rows each, but for the 750 in the pool.
-const ORDERS: [u32; 2] = [25_750, 250_750];
+pub const ORDERS: [u32; 2] = [25_750, 250_750];
 /// Each figure is the median of this many requests, taken in turns between the two sizes.
 const REQUESTS: usize = 15;
 
@@ -37,10 +37,15 @@ pub async fn run(rig: &Rig) {
     }
 }
 
+/// The SQL that makes a desk of this size.
+pub fn data(hotels: u32, orders: u32) -> String {
+    format!("set bench.hotels = {hotels}; set bench.orders = {orders}; {}", include_str!("search_data.sql"))
+}
+
 impl Desk {
     async fn load(rig: &Rig, orders: u32) -> Self {
         let product = rig.product(&format!("search_{orders}"), "").await;
-        product.sql.run(&format!("set bench.orders = {orders}; {}", include_str!("search_data.sql"))).await;
+        product.sql.run(&data(150, orders)).await;
         product.sql.run("vacuum analyze").await;
 
         // The same order at both sizes: the 10,000th from the newest.

@@ -1,4 +1,5 @@
--- An invented desk of 20 coordinators and 150 hotels in 10 cities, with `bench.orders` four-night orders at 150 a day.
+-- An invented desk of 20 coordinators and `bench.hotels` hotels in 10 cities, with `bench.orders` four-night orders at
+-- 150 a day.
 -- The newest arrive in 60 days. Those of the past and of the next 45 days are finalized; of the rest, two in three are
 -- claimed and have inquiries. So more orders mean more history, and the same amount of open work.
 begin;
@@ -15,9 +16,10 @@ do $$ begin execute (select 'drop index ' || string_agg(name, ', ') from deferre
 insert into core.app_user (username, display_name, role)
 select 'coordinator' || n, '房务' || n, 'HOUSE_COORDINATOR' from generate_series(3, 20) n;
 insert into stock.hotel (name, city, settle_type)
-select '酒店' || n, '城市' || (n - 1) % 10, 'sign' from generate_series(1, 150) n;
+select '酒店' || n, '城市' || (n - 1) % 10, 'sign' from generate_series(1, current_setting('bench.hotels')::integer) n;
 insert into stock.room_type (hotel_id, name, room_category)
-select (n - 1) / 5 + 1, '房型' || n, '标间' from generate_series(1, 750) n;
+select (n - 1) / 5 + 1, '房型' || n, '标间'
+from generate_series(1, 5 * current_setting('bench.hotels')::integer) n;
 insert into stock.calendar (room_type_id, night, total, release_days)
 select id, today + d, 50, 7 from core.today() today, stock.room_type, generate_series(0, 70) d order by id, d;
 insert into stock.price (room_type_id, night, proto_price) select room_type_id, night, 300 from stock.calendar;
@@ -48,7 +50,8 @@ insert into house.assignment (requirement_id, hotel_id, room_type_id, created_at
 select id, hotel_id, hotel_id * 5, now(), d, start_date + d - 1, 1, false,
   case status when 'FINALIZED' then 'CONFIRMED' else 'INQUIRING' end, '标间', 300, 280, 'sign'
 from orders, generate_series(1, 4) d,
-  lateral (select abs(hashint4(age + 7)) % 15 * 10 + (age + d / 2) % 10 + 1) chosen (hotel_id)
+  lateral (select abs(hashint4(age + 7)) % (current_setting('bench.hotels')::integer / 10) * 10
+    + (age + d / 2) % 10 + 1) chosen (hotel_id)
 where status <> 'PENDING' order by id, d;
 insert into core.audit (at, actor_id, op_type, subject_kind, subject_id, detail)
 select now(), 0, 'SUBMIT', 'requirement', requirement_id, jsonb_build_object('placedIds', array_agg(id))

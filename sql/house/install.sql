@@ -52,6 +52,14 @@
 \ir orders/hand_over.sql
 
 \ir rooms/candidates.sql
+\ir proposals/stays.sql
+\ir proposals/offers.sql
+\ir proposals/shortlists.sql
+\ir proposals/reasons.sql
+\ir proposals/choose.sql
+\ir proposals/reads.sql
+\ir proposals/claim.sql
+\ir proposals/accept.sql
 \ir orders/history.sql
 \ir statements.sql
 \ir overview/short_and_surplus.sql

@@ -3,23 +3,29 @@
 call core.guard('stock.hold', 'Holds follow their holder: call house.submit, house.update_placement or house.clear.');
 
 -- Within `releaseDays` of today, unsold rooms have gone back to the hotel. 0 means that they never do.
-create or replace function stock.is_released(p_night date, p_release_days integer) returns boolean
-language sql stable as $$
-  select p_release_days > 0 and p_night < core.today() + p_release_days
+create or replace function stock.is_released(p_night date, p_release_days integer, p_today date) returns boolean
+language sql immutable as $$
+  select p_release_days > 0 and p_night < p_today + p_release_days
 $$;
 
--- How many more rooms a night can give.
+-- How many more rooms a night can give. Whoever asks about thousands of nights reads the clock once.
+create or replace function stock.bookable_on(p_night stock.calendar, p_today date) returns integer
+language sql immutable as $$
+  select case when p_night.stop_sell or stock.is_released(p_night.night, p_night.release_days, p_today) then 0
+    else p_night.total - p_night.held end
+$$;
+
 create or replace function stock.bookable(p_night stock.calendar) returns integer
 language sql stable as $$
-  select case when p_night.stop_sell or stock.is_released(p_night.night, p_night.release_days) then 0
-    else p_night.total - p_night.held end
+  select stock.bookable_on(p_night, core.today())
 $$;
 
 -- The name of the refusal, for a night that cannot give what is wanted.
 create or replace function stock.why_short(p_night stock.calendar) returns text
 language sql stable as $$
   select case when p_night.stop_sell then 'STOCK_STOPPED'
-    when stock.is_released(p_night.night, p_night.release_days) then 'STOCK_RELEASED' else 'STOCK_SHORT' end
+    when stock.is_released(p_night.night, p_night.release_days, core.today()) then 'STOCK_RELEASED'
+    else 'STOCK_SHORT' end
 $$;
 
 -- Never returns. It is typed so that it can stand in place of a number of rooms.

@@ -56,6 +56,8 @@ choices! {
 
     pub enum KeepRows { All = "ALL", Confirmed = "CONFIRMED" }
 
+    pub enum Language { Chinese = "zh", English = "en" }
+
     pub enum GuestKind { Adult = "ADULT", Child = "CHILD", Guide = "GUIDE", Driver = "DRIVER" }
 
     pub enum Gender { Male = "MALE", Female = "FEMALE" }

@@ -6,6 +6,7 @@ pub mod groups;
 pub mod guests;
 pub mod orders;
 pub mod overview;
+pub mod proposals;
 pub mod rooms;
 pub mod sheets;
 pub mod statements;
@@ -23,6 +24,7 @@ pub fn routes(api: &mut Api) {
     guests::routes(api);
     orders::routes(api);
     overview::routes(api);
+    proposals::routes(api);
     rooms::routes(api);
     sheets::routes(api);
     statements::routes(api);

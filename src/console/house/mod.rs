@@ -13,6 +13,7 @@ mod guests;
 mod nights;
 mod orders;
 mod overview;
+mod proposals;
 mod rooms;
 mod statements;
 mod wants;
@@ -30,6 +31,7 @@ pub fn screens() -> Vec<Screen> {
         asking::screens,
         rooms::screens,
         guests::screens,
+        proposals::screens,
     ];
     screens.iter().flat_map(|screens| screens()).collect()
 }

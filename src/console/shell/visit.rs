@@ -67,6 +67,11 @@ impl Visit {
         self.values.get(name).map_or("", String::as_str)
     }
 
+    /// For a read that gives words.
+    pub fn language_code(&self) -> &'static str {
+        self.language.pick("zh|en")
+    }
+
     pub fn buyer(&self) -> Option<BuyerClaims> {
         if let Caller::Buyer(token) = self.caller { Some(token.claims) } else { None }
     }

@@ -8,6 +8,7 @@ mod following;
 mod guests;
 mod hotels;
 mod pages;
+mod proposals;
 mod sale;
 mod session;
 mod stale_sale;

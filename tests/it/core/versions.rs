@@ -15,6 +15,7 @@ const NEED_NO_VERSION: [(&str, &str); 5] = [
     (
         "they move a state one way, and are refused from any other",
         "house.begin_exception house.cancel_order house.claim house.claim_group house.end_exception house.form_group
+         house.claim_many
          house.join_group house.leave_group house.reject house.remove_receipt house.reopen house.reopen_group
          outbox.settle_anomaly sale.confirm_order sale.mark_paid sale.mark_refunded sale.rebook_order",
     ),
@@ -25,7 +26,7 @@ const NEED_NO_VERSION: [(&str, &str); 5] = [
     ),
     (
         "they carry what was seen in fields of their own",
-        "fleet.answer_link fleet.begin_look_up fleet.keep_dates fleet.retry_notice",
+        "fleet.answer_link fleet.begin_look_up fleet.keep_dates fleet.retry_notice house.accept_proposals",
     ),
     ("their reply is what they acted on", "house.ask_hotel house.ask_hotel_for_group"),
 ];

@@ -8,6 +8,7 @@ mod lock;
 mod model;
 mod orders;
 mod overview;
+mod proposals;
 mod races;
 mod rooms;
 mod shared_commit;

@@ -26,7 +26,14 @@ async fn on_order(desk: &Desk, requirement: &Requirement, name: &str) -> Request
     if name == "claim" {
         return requirement.claim().boxed();
     }
+    if name == "claim_many" {
+        return owner.post(&format!("{O}/claims"), json!({"requirementIds": [requirement.id]})).boxed();
+    }
     requirement.claim().await.ok();
+    if name == "accept_proposals" {
+        let proposal = requirement.get("/proposal").await.ok();
+        return owner.post(&format!("{O}/proposals/accept"), json!({"proposals": [proposal]})).boxed();
+    }
     if name == "reject" {
         return requirement.post("/reject", reason()).boxed();
     }
@@ -112,6 +119,9 @@ async fn on_group(desk: &Desk, group: &Group, name: &str) -> Request {
             return request;
         }
         request.await.ok();
+        if (step, name) == ("claim_group", "accept_for_group") {
+            return group.post(owner, "/proposal/accept", owner.get(&group.path("/proposal")).await.ok()).boxed();
+        }
     }
     match name {
         "clear_group" => owner.delete(&group.path("/assignments")).boxed(),

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use serde_json::{Value, json};
 
-use super::rules::{NEED, PARTY, State, hotel_of};
+use super::rules::{NEED, PARTY, PRICES, State, hotel_of};
 use super::world::{ROOMS_A_NIGHT, World};
 use super::{Command, GroupCommand, Item};
 use crate::house::support::{O, hand_over, imported, link_of, nights, reason};
@@ -31,6 +31,11 @@ fn item_json(item: &Item, replaces: bool) -> Value {
         "deductInventory": item.deducts, "settlementPrice": item.price, "replaceReason": replaces.then_some("换")
     });
     with(ROOMS[item.room].on(item.day, item.count), fields)
+}
+
+/// The answer of a command for many, with the code of the one order that it was given.
+fn of_only_order(answer: Answer) -> Answer {
+    Answer { code: answer.data["refused"][0]["code"].as_i64().unwrap_or(answer.code), ..answer }
 }
 
 impl Driver {
@@ -125,6 +130,20 @@ impl Driver {
             Command::Transfer(to) => order.transfer(staff[to].id, None).await,
             Command::Release => order.release().await,
             Command::Claim => order.claim().await,
+            Command::ClaimMany => {
+                of_only_order(caller.post(&format!("{O}/claims"), json!({"requirementIds": [order.id]})).await)
+            }
+            Command::Accept(item) | Command::AcceptForGroup(item) => {
+                // The model has no clock, by which a hotel's "full" would lapse.
+                desk.sql.corrupt("update house.inquiry set last_refused_at = null").await;
+                let shown = item_json(&Item { price: item.price.or(Some(PRICES[item.room])), ..item }, false);
+                let shown = with(shown, json!({"requirementId": order.id}));
+                let proposal = json!({"requirementId": order.id, "items": [shown]});
+                if let Command::AcceptForGroup(_) = command {
+                    return caller.post(&format!("{}/proposal/accept", self.group_path), proposal).await;
+                }
+                of_only_order(caller.post(&format!("{O}/proposals/accept"), json!({"proposals": [proposal]})).await)
+            }
             Command::HandOver => hand_over(desk, caller, staff[1 - actor]).await,
             Command::CloseTask(task) => {
                 caller.post(&format!("{O}/tasks/{task}/close"), json!({"acknowledgedBy": "前台"})).await

@@ -60,6 +60,11 @@ enum Command {
     Transfer(usize),
     Release,
     Claim,
+    ClaimMany,
+    /// A proposal of one item. With a price, it is one that the calendar does not have.
+    Accept(Item),
+    /// The same, as the proposal of the order's group.
+    AcceptForGroup(Item),
     HandOver,
     CloseTask(i64),
     ReopenTask(i64),
@@ -126,6 +131,8 @@ fn menu(rng: &mut Rng, world: &World, driver: &Driver, target: usize) -> Vec<(&'
         ("transfer", 3, Transfer(either)),
         ("release", 2, Release),
         ("claim", 14, Claim),
+        ("claim_many", 3, ClaimMany),
+        ("accept_proposals", 4, Accept(item)),
         ("hand_over", 1, HandOver),
         ("cancel_order", 1, Cancel),
         ("begin_exception", 1, Exception(true)),
@@ -145,6 +152,9 @@ fn menu(rng: &mut Rng, world: &World, driver: &Driver, target: usize) -> Vec<(&'
     }
     if let Some(&task) = rng.choice(&driver.tasks) {
         menu.extend([("close_task", 2, CloseTask(task)), ("reopen_task", 2, ReopenTask(task))]);
+    }
+    if world.group.as_ref().is_some_and(|group| group.owner.is_some()) && world.orders[target].in_group {
+        menu.push(("accept_for_group", 3, AcceptForGroup(item)));
     }
     if driver.has_had_group() {
         let for_group = [

@@ -195,7 +195,14 @@ impl Order {
                 self.remove(|_| true);
                 self.owner = None;
             }
-            Command::Claim => {
+            Command::Accept(item) | Command::AcceptForGroup(item) => {
+                let is_others = self.owner != Some(actor) && matches!(command, Command::AcceptForGroup(_));
+                refuse(is_others, 808110).and(check(self, true)).and(check_day(item.day))?;
+                let mut rows = self.rows.iter().filter(|row| !row.read_only && row.place.0 == item.day + self.delay);
+                refuse(rows.any(|row| row.offer != Some(0)), 809303).and(refuse(item.price.is_some(), 809301))?;
+                self.submit(&[Item { price: Some(PRICES[item.room]), ..item }], false, &[], &[])?;
+            }
+            Command::Claim | Command::ClaimMany => {
                 refuse(state == State::Rejected, 808113).and(refuse(cancelled, 100003))?;
                 refuse(self.in_group, 809002)?;
                 refuse(self.owner.replace(actor).is_some(), 809001)?;
