@@ -2,6 +2,7 @@
 
 import { REVISED, STALE } from "../shell/api.js";
 import { all, create, on, one, t, toast, valuesAround } from "../shell/dom.js";
+import { remember } from "../shell/edits.js";
 import { fill } from "../shell/fields.js";
 import { refresh } from "../shell/page.js";
 
@@ -39,6 +40,8 @@ on("holdfast:sent", ".proposals:not([data-go])", async (form, event) => {
     one(".outcome", order).prepend(create("p", { className: "note bad" }, message));
     one(".proposals thead").after(order);
   }
+  // Moving those to the top is no edit to ask about on leaving.
+  remember(one(".proposals"));
   const booked = t("已配房 {} 单|{} order(s) booked").replace("{}", bookedIds.length);
   const again = t("；{} 单未预订，已重新推荐|; {} not booked, and proposed again").replace("{}", refused.length);
   toast(refused.length > 0 ? booked + again : booked, refused.length > 0);
