@@ -7,6 +7,7 @@ pub mod guests;
 mod hotel_merge;
 pub mod orders;
 pub mod overview;
+pub mod proposals;
 pub mod rooms;
 pub mod sheets;
 pub mod statements;
@@ -25,6 +26,7 @@ pub fn routes(api: &mut Api) {
     hotel_merge::routes(api);
     orders::routes(api);
     overview::routes(api);
+    proposals::routes(api);
     rooms::routes(api);
     sheets::routes(api);
     statements::routes(api);

@@ -14,6 +14,7 @@ mod guide_sheet;
 mod nights;
 mod orders;
 mod overview;
+mod proposals;
 mod rooms;
 mod statements;
 mod wants;
@@ -32,6 +33,7 @@ pub fn screens() -> Vec<Screen> {
         rooms::screens,
         guests::screens,
         guide_sheet::screens,
+        proposals::screens,
     ];
     screens.iter().flat_map(|screens| screens()).collect()
 }

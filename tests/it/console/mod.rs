@@ -11,6 +11,7 @@ mod hotels;
 mod pages;
 mod parts_of_a_row;
 mod profiles;
+mod proposals;
 mod sale;
 mod session;
 mod stale_sale;

@@ -63,6 +63,11 @@ enum Command {
     Transfer(usize),
     Release,
     Claim,
+    ClaimMany,
+    /// A proposal of one item. With a price, it is one that the calendar does not have.
+    Accept(Item),
+    /// The same, as the proposal of the order's group.
+    AcceptForGroup(Item),
     HandOver,
     /// This hotel's rooms and bookings turn out to be a duplicate's, which is merged into it.
     MergeHotel(usize),
@@ -133,6 +138,8 @@ fn menu(rng: &mut Rng, world: &World, driver: &Driver, target: usize) -> Vec<(&'
         ("transfer", 3, Transfer(either)),
         ("release", 2, Release),
         ("claim", 14, Claim),
+        ("claim_many", 3, ClaimMany),
+        ("accept_proposals", 4, Accept(item)),
         ("hand_over", 1, HandOver),
         ("merge_hotel", 1, MergeHotel(either)),
         ("cancel_order", 1, Cancel),
@@ -161,6 +168,9 @@ fn menu(rng: &mut Rng, world: &World, driver: &Driver, target: usize) -> Vec<(&'
     }
     if let Some(&task) = rng.choice(&driver.tasks) {
         menu.extend([("close_task", 2, CloseTask(task)), ("reopen_task", 2, ReopenTask(task))]);
+    }
+    if world.group.as_ref().is_some_and(|group| group.owner.is_some()) && world.orders[target].in_group {
+        menu.push(("accept_for_group", 3, AcceptForGroup(item)));
     }
     if driver.has_had_group() {
         let for_group = [
