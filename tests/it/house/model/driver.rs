@@ -168,6 +168,11 @@ impl Driver {
                     .on_order("/revise", json!({"startDate": desk.date(1 + delay), "nights": nights(&CITIES, NEED)}))
                     .await
             }
+            Command::Request(day) => {
+                let night = day.map(|day| format!("/nights/{day}")).unwrap_or_default();
+                let path = format!("{O}/orders/{}{night}", id(&order.read().await["orderId"]));
+                desk.entry.put(&path, json!({"request": format!("高楼层{actor}")})).await
+            }
             Command::Join => entered.on_order("/join-group", json!({"departureCode": DEPARTURE})).await,
             Command::Leave => entered.on_order("/leave-group", Value::Null).await,
             Command::Group(command) => self.answer_for_group(caller, command).await,

@@ -77,6 +77,8 @@ enum Command {
     Exception(bool),
     /// To start this many days late.
     Revise(i32),
+    /// A request for the order's hotels, or for one day's. It touches no room.
+    Request(Option<i32>),
     Join,
     Leave,
     Group(GroupCommand),
@@ -146,6 +148,8 @@ fn menu(rng: &mut Rng, world: &World, driver: &Driver, target: usize) -> Vec<(&'
         ("begin_exception", 1, Exception(true)),
         ("end_exception", 10, Exception(false)),
         ("revise_order", 2, Revise(either as i32)),
+        ("update_order", 1, Request(None)),
+        ("update_night", 1, Request(Some(day))),
         ("join_group", 3, Join),
         ("leave_group", 3, Leave),
         ("create_group", 10, Group(G::Create)),
@@ -247,7 +251,9 @@ async fn random_commands_agree_with_the_model() {
         }
     }
     assert!(met_partial_allotment && met_refused_top_up, "the run met too few kinds of row");
-    let writers = "select array_agg(substr(name, 7)) from core.operation where writes and name like 'house.%'";
+    // A saved route is no part of any order.
+    let writers = "select array_agg(substr(name, 7)) from core.operation
+        where writes and name like 'house.%' and name not like '%_route'";
     let mut untried: Vec<String> = driver.desk.sql.value(writers).await;
     untried.retain(|name| !succeeded.contains(name) && !AUDITED_READS.contains(&format!("house.{name}").as_str()));
     assert_eq!(untried, [""; 0], "these commands never succeeded: a new one needs a place in the model");

@@ -224,6 +224,7 @@ impl Order {
                 refuse(cancelled, 100003)?;
                 self.guests = PARTY.map(|(name, _)| format!("{name}{actor}")).into();
             }
+            Command::Request(day) => refuse(cancelled, 100003).and(check_day(day.unwrap_or(1)))?,
             Command::Erase => check(self, false).or_else(|code| refuse(code != 809021, code))?,
             Command::ImportRooming => {
                 refuse(cancelled, 100003)?;
