@@ -36,6 +36,10 @@ async fn of_group(visit: Visit) -> Reply<GuideSheet> {
 }
 
 impl GuideSheetOut {
+    fn has_cash(&self) -> bool {
+        self.stays.iter().any(|stay| stay.pays_cash)
+    }
+
     /// None if a price is unknown.
     fn cash_in_all(&self) -> Option<Money> {
         let amounts = self.stays.iter().filter(|stay| stay.pays_cash).map(|stay| stay.cash_amount.yuan());
