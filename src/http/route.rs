@@ -83,12 +83,15 @@ impl Route {
 
     /// It also takes `page` and `pageSize`.
     pub(super) fn paged(&mut self) -> &mut Self {
-        self.also_from_query::<Paging>()
+        self.also_takes::<Paging>(|received| Ok(received.query::<Paging>()?.into()))
     }
 
     /// It also takes `?preview=true`.
     pub fn previewable(&mut self) -> &mut Self {
-        self.also_from_query::<Preview>()
+        self.also_takes::<Preview>(match self.carries {
+            Carries::Json => |received| Ok(received.preview()?.into()),
+            _ => |received| Ok(received.query::<Preview>()?.into()),
+        })
     }
 
     /// For a short command that locks what the first id in its path names. Under load, these share transactions.
@@ -103,9 +106,9 @@ impl Route {
         self
     }
 
-    fn also_from_query<Q: super::api::Input + Arguments>(&mut self) -> &mut Self {
+    fn also_takes<Q: super::api::Input + Arguments>(&mut self, read: fn(&Received) -> Reply<Args>) -> &mut Self {
         self.query.push(Shape::of::<Q>());
-        self.from_query.push(|received| Ok(received.query::<Q>()?.into()));
+        self.from_query.push(read);
         self.passing::<Q>()
     }
 

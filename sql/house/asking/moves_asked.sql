@@ -17,7 +17,7 @@ language sql stable as $$
       group by (earlier).stay_date, to_date, t.id order by (earlier).stay_date, to_date, t.id),
     'unchangedDates', array(
       select distinct a.stay_date from moving join house.assignment a using (requirement_id, hotel_id)
-      where a.deleted_at is null and a.day_number is not null and a.status = 'CONFIRMED' order by 1))
+      where a.deleted_at is null and a.day_number is not null and house.has_firm_rooms(a) order by 1))
 $$;
 
 create or replace function house.date_in_words(p_date date) returns text

@@ -5,8 +5,8 @@ create or replace function house.guide_sheet_json(p_reference text, p_owner_id b
 returns jsonb
 language sql stable as $$
   with confirmed as (
-    select a as confirmed_row, a.hotel_id, a.stay_date from house.rows_of(p_requirement_ids) a
-    where a.status = 'CONFIRMED'
+    select house.without_top_up(a) as confirmed_row, a.hotel_id, a.stay_date from house.rows_of(p_requirement_ids) a
+    where house.has_firm_rooms(a)
   )
   select jsonb_build_object('reference', p_reference, 'coordinatorName', core.display_name(p_owner_id),
     'stays', house.stays_json(array(select confirmed_row from confirmed), false),

@@ -111,6 +111,11 @@ impl Received {
         }
     }
 
+    /// Asked for in the query or in the JSON body: to overlook either would commit what was only to be shown.
+    pub fn preview(&self) -> Reply<Preview> {
+        Ok(Preview { preview: self.query::<Preview>()?.preview || from_json::<Preview>(&self.body)?.preview })
+    }
+
     pub fn idempotency(&self, keys: &Keys) -> Reply<Option<Idempotency>> {
         let Some(key) = self.head.headers.get("idempotency-key").filter(|_| !self.head.method.is_safe()) else {
             return Ok(None);

@@ -30,6 +30,18 @@ async fn a_voucher_has_the_cash_for_each_stay_and_no_other_price() {
 }
 
 #[tokio::test]
+async fn confirmed_rooms_stay_on_the_sheet_while_one_more_is_asked_for() {
+    let desk = described_desk().await;
+    let order = desk.claimed().await;
+    order.book(INN).await;
+    let before = order.get("/guide-sheet").await.ok();
+    let row = desk.sql.value("select min(id) from house.assignment").await;
+    order.edit_row(row, json!({"roomCount": 3})).await.ok();
+    assert_eq!(pick(&before["stays"], "nights roomCount"), json!([[3, 2]]));
+    assert_eq!(order.get("/guide-sheet").await.ok(), before);
+}
+
+#[tokio::test]
 async fn a_groups_sheet_adds_up_what_is_confirmed_and_names_what_is_not() {
     let desk = described_desk().await;
     let group = Group::claimed(&desk, 3).await;

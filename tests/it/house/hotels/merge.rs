@@ -66,6 +66,7 @@ async fn stock_statements_and_history_add_up_as_before() {
     let (before, history_before, listed) = (sums(&desk).await, history().await, catalogue(&desk).await);
     assert_eq!(desk.sql.count("house.slept_night, (select from house.sold_night limit 1) sold").await, 1);
     let previewed = preview(&desk, TWIN, INN).await.ok();
+    assert_eq!(desk.merge(TWIN, INN, json!({"preview": true})).await.ok(), previewed);
     assert_eq!(catalogue(&desk).await, listed);
     let counts = fields_of(&previewed, "orderCount roomNights openInquiryCount openTaskCount owedAmount");
     assert_eq!(counts, json!([2, 11, 1, 1, 600 + 150 + 600 + 1240]));
