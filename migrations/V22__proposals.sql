@@ -24,3 +24,13 @@ create type house.offer as (
   hotel_id bigint, obstacle text, from_allotment boolean, is_above_grade boolean, is_preferred boolean, cost numeric,
   categories text[], room_type_ids bigint[]
 );
+
+-- The nights that a "full" was for. Its rows cannot say, because they lose their answer when they move.
+alter table house.inquiry add refused_nights date[] not null default '{}';
+-- The search path is the mark that lets a write past the table's guard.
+set local search_path = holdfast_command, public;
+update house.inquiry i set refused_nights = array(
+  select distinct stay_date from house.assignment where id = any (i.assignment_ids) and inquiry_id = i.id
+    and reply = 'FULL')
+where last_refused_at is not null;
+reset search_path;

@@ -52,6 +52,19 @@ language sql stable as $$
   ) answered
 $$;
 
+-- For proposals. A later answer takes a night's "full" back, unless another of its rows is still refused.
+create or replace function house.remember_refusal(
+  p_inquiry house.inquiry, p_answered house.assignment[], p_is_full boolean
+) returns void
+language sql volatile as $$
+  update house.inquiry
+  set last_refused_at = case when p_is_full then core.now() else last_refused_at end,
+    refused_nights = array(
+      (select unnest(refused_nights) except select stay_date from unnest(p_answered))
+      union select stay_date from house.asked_rows(p_inquiry) where reply = 'FULL')
+  where id = p_inquiry.id and (p_is_full or refused_nights <> '{}')
+$$;
+
 -- The caller holds the inquiry's orders.
 create or replace function house.apply_answer(
   p_actor_id bigint, p_op_type text, p_inquiry house.inquiry, p_answer jsonb
@@ -88,7 +101,7 @@ begin
   ) given
   where a.id = given.assignment_id;
 
-  update house.inquiry set last_refused_at = core.now() where id = p_inquiry.id and p_answer ->> 'reply' = 'FULL';
+  perform house.remember_refusal(p_inquiry, v_before, p_answer ->> 'reply' = 'FULL');
   -- A plain yes changes no terms, so it makes nobody's page stale.
   perform core.record(p_actor_id, p_op_type, 'requirement', a.requirement_id, p_answer - 'note' || jsonb_build_object(
     'inquiryId', p_inquiry.id, 'hotelId', p_inquiry.hotel_id, 'reason', v_note,

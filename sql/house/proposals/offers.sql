@@ -9,9 +9,8 @@ end $$;
 -- The nights for which a hotel has lately answered that it is full, to any order.
 create or replace function house.refused_nights(p_hotel_id bigint) returns table (night date)
 language sql stable as $$
-  select a.stay_date from house.inquiry i
-  join house.assignment a on a.id = any (i.assignment_ids) and a.inquiry_id = i.id and a.reply = 'FULL'
-  where i.hotel_id = p_hotel_id and i.last_refused_at > (select core.now() - interval '3 days')
+  select unnest(refused_nights) from house.inquiry
+  where hotel_id = p_hotel_id and last_refused_at > (select core.now() - interval '3 days')
 $$;
 
 create or replace function house.proposed_price(p_price stock.price, p_is_group boolean) returns numeric

@@ -81,13 +81,25 @@ async fn a_hotel_that_answered_full_is_out_for_those_nights_for_three_days() {
     refused.place(&[INN.on(2, 2)]).await;
     refused.reply(&refused.ask(INN).await.ok(), json!({"reply": "FULL"})).await.ok();
     assert_eq!(outline(&proposal(&refused).await), "云杉酒店×3");
-    refused.clear().await.ok();
+    refused.move_row(desk.sql.value("select id from house.assignment").await, TWIN.on(2, 2)).await.ok();
     assert_eq!(outline(&proposal(&other).await), "云杉酒店×3");
     let first_night = desk.enter(json!({"nights": nights(&["丽江"], 2)})).await;
     assert_eq!(outline(&proposal(&first_night).await), "雪松客栈×1");
 
     desk.sql.advance_clock("73 hours").await;
     assert_eq!(outline(&proposal(&other).await), "雪松客栈×3");
+}
+
+#[tokio::test]
+async fn a_hotel_that_finds_rooms_after_all_is_in_again() {
+    let desk = Desk::start().await;
+    let (asking, other) = (desk.claimed().await, desk.claimed().await);
+    asking.place(&[INN.on(2, 1)]).await;
+    let inquiry = asking.ask(INN).await.ok();
+    for (reply, proposed) in [("FULL", "云杉酒店×3"), ("YES", "雪松客栈×3")] {
+        asking.reply(&inquiry, json!({"reply": reply})).await.ok();
+        assert_eq!(outline(&proposal(&other).await), proposed);
+    }
 }
 
 #[tokio::test]
