@@ -112,10 +112,10 @@ impl Calendar {
 
     fn price_of(&self, night: &CalendarNightOut) -> Option<Money> {
         match self.price {
-            None | Some(PriceKind::SettlementPrice) => night.settlement_price,
-            Some(PriceKind::ProtoPrice) => night.proto_price,
-            Some(PriceKind::ListPrice) => night.list_price,
-            Some(PriceKind::GroupPrice) => night.group_price,
+            None | Some(PriceKind::Settlement) => night.settlement_price,
+            Some(PriceKind::Proto) => night.proto_price,
+            Some(PriceKind::List) => night.list_price,
+            Some(PriceKind::Group) => night.group_price,
         }
     }
 }

@@ -135,6 +135,8 @@ struct AcceptedItemIn {
     room_category: Text,
     room_count: i32,
     deduct_inventory: bool,
+    /// As in a submit.
+    allotment_count: Option<i32>,
     /// It must still be the calendar's. Absent where that has none.
     settlement_price: Option<Money>,
 }

@@ -7,8 +7,7 @@ choices! {
     pub enum SettleType { Cash = "cash", Sign = "sign", Company = "company" }
 
     pub enum PriceKind {
-        ProtoPrice = "protoPrice", SettlementPrice = "settlementPrice", ListPrice = "listPrice",
-        GroupPrice = "groupPrice",
+        Proto = "protoPrice", Settlement = "settlementPrice", List = "listPrice", Group = "groupPrice",
     }
 
     pub enum Preference { Preferred = "PREFERRED", Normal = "NORMAL", Avoid = "AVOID" }

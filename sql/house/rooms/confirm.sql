@@ -41,8 +41,8 @@ begin
   perform house.mark_removed(p_removed_ids);
 
   o_detail := jsonb_build_object(
-    'dayNumber', p_day_number, 'confirmedIds', p_kept_ids, 'removedIds', p_removed_ids, 'placedIds', v_withdrawn.o_ids,
-    'overwritten', v_overwritten || v_withdrawn.o_overwritten);
+    'dayNumber', p_day_number, 'confirmedIds', p_kept_ids, 'removedIds', p_removed_ids,
+    'placedIds', coalesce(v_withdrawn.o_ids, '{}'), 'overwritten', v_overwritten || v_withdrawn.o_overwritten);
 end $$;
 
 create or replace function house.is_confirmable(p_row house.assignment) returns boolean

@@ -41,6 +41,9 @@ async fn stock_statements_and_history_add_up_as_before() {
     let mut desk = Desk::start().await;
     desk.sql.run(include_str!("../sold.sql")).await;
     desk.sql.run("select sale.confirm_order(0, order_no, 'S-1') from sale.room_order where kind <> 'TEST'").await;
+    // Left to its timer, this would release the staff's test order in the middle of the merge.
+    desk.sql.run("select ops.run_job('sale.clear_test_orders')").await;
+    desk.sql.wait_until("exists (select from stock.hold where released_at is not null)").await;
     // 云杉 is the duplicate. It has a sold night, a night slept before a cancellation, a penalty, an open task, an open
     // inquiry, and an order that has a 标间 at both hotels on one night.
     let (slept, cleared, split) = (desk.claimed().await, desk.claimed().await, desk.claimed().await);
