@@ -28,3 +28,21 @@ async fn clearing_nothing_is_a_success() {
     assert_eq!(requirement.clear_day(99).await.ok()["clearedCount"], 0);
     requirement.clear_day(0).await.refused(808102);
 }
+
+#[tokio::test]
+async fn holds_are_released_by_their_holder_even_when_statistics_saw_none_open() {
+    let desk = Desk::start().await;
+    desk.sql.set("house.repeat_window", "0s").await;
+    let (owner, requirement) = (desk.owner.id, desk.claimed().await.id);
+    let items = format!("[{}, {}, {}]", TWIN.on(1, 1), TWIN.on(2, 1), TWIN.on(3, 1));
+    let submit = format!("select house.submit({owner}, {requirement}, '{items}')");
+    let clear = format!("select house.clear({owner}, {requirement})");
+    for statement in [&submit, &clear, "vacuum analyze stock.hold", &submit] {
+        desk.sql.run(statement).await;
+    }
+
+    let session = desk.database.connect().await;
+    session.run(&format!("begin; {clear}")).await;
+    let scans = "select pg_stat_get_xact_numscans('stock.open_holds_by_night'::regclass)";
+    assert_eq!(session.value::<i64>(scans).await, 0);
+}
